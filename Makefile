@@ -1,0 +1,28 @@
+PYTHON ?= python3
+VENV_PYTHON = .venv/bin/python
+
+.PHONY: setup dev demo test lint benchmark
+
+setup:
+	@$(PYTHON) bazelw/bootstrap.py --again
+
+dev: .venv/dev-ready
+
+.venv/dev-ready: pyproject.toml
+	@$(PYTHON) bazelw/bootstrap.py --again --dev
+	@touch $@
+
+demo: dev
+	@$(VENV_PYTHON) -m tests.tools.demo
+
+test: dev
+	$(VENV_PYTHON) -m tests.tools.install
+	$(VENV_PYTHON) -m pytest -q -n 2 --dist loadgroup $(ARGS)
+
+lint: dev
+	$(VENV_PYTHON) -m ruff check .
+	$(VENV_PYTHON) -m ruff format --check .
+	$(VENV_PYTHON) -m mypy
+
+benchmark: dev
+	$(VENV_PYTHON) -m tests.tools.benchmark $(ARGS)

@@ -1,0 +1,1 @@
+"""A drop-in `bazel` that mends or explains known build failures."""

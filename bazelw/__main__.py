@@ -1,0 +1,3 @@
+from bazelw.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""What we know of Bazel: arguments, rc files, workspaces, versions and installs."""

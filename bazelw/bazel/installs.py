@@ -1,0 +1,110 @@
+"""The Bazel binaries on this machine, and their versions."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from bazelw import environ, files
+from bazelw.bazel.pin import bazelisk_setting
+
+INSTALLER_FOLDERS = ("~/.bazel/bin", "~/bin", "/usr/local/lib/bazel/bin", "/usr/lib/bazel/bin")
+_SYSTEMS = ("linux", "darwin", "windows")
+_CPU_NAMES = {"amd64": "x86_64", "aarch64": "arm64"}
+_NOT_BINARIES = (".sh", ".bash", ".sha256", ".sig", ".asc", ".zip", ".deb", ".gz", ".exe", ".bak", ".tmp")
+
+
+class Install:
+    """`version` is empty where the name does not tell, as for `bazel-real`."""
+
+    __slots__ = ("path", "version")
+
+    def __init__(self, path: str, version: str) -> None:
+        self.path, self.version = path, version
+
+
+def path_folders() -> list[str]:
+    return list(dict.fromkeys(folder or "." for folder in os.get_exec_path()))
+
+
+def on_path(name: str) -> list[str]:
+    paths = (os.path.join(folder, name) for folder in path_folders())
+    return [path for path in paths if os.path.isfile(path)]
+
+
+def renamed(launchers: list[str]) -> list[Install]:
+    """Those on PATH, beside the real file of a plain `bazel`, and in the installers' folders."""
+    beside = [os.path.dirname(os.path.realpath(launcher)) for launcher in launchers]
+    found = []
+    for folder in dict.fromkeys([*path_folders(), *beside, *map(os.path.expanduser, INSTALLER_FOLDERS)]):
+        for name in files.list_folder(folder):
+            if name[:1] in "bB" and (name == "bazel-real" or version_in_name(name)):
+                found.append(Install(os.path.join(folder, name), version_in_name(name)))
+    return [install for install in found if os.path.isfile(install.path)]
+
+
+def bazelisk_home(root: str | None) -> str:
+    for key in (f"BAZELISK_HOME_{sys.platform.upper()}", "BAZELISK_HOME"):
+        if home := bazelisk_setting(key, root)[0]:
+            return os.path.expanduser(os.path.expandvars(home))
+    return os.path.join(os.path.dirname(environ.cache_folder()), "bazelisk")
+
+
+def cached_by_bazelisk(root: str | None) -> list[Install]:
+    """Official releases only, in each layout that the cache has had: a fork may be another tool."""
+    home, found = bazelisk_home(root), []
+    for folder in ("downloads/metadata/bazelbuild", "downloads/bazelbuild", "bin/bazelbuild"):
+        for name in filter(version_in_name, files.list_folder(f"{home}/{folder}")):
+            path = f"{home}/{folder}/{name}"
+            if "metadata" in folder:
+                path = f"{home}/downloads/sha256/{files.read_text(path, 128).strip()}"
+            found.append(Install(f"{path}/bin/bazel" if os.path.isdir(path) else path, version_in_name(name)))
+    return [install for install in found if os.path.isfile(install.path)]
+
+
+def version_in_name(name: str) -> str:
+    """3.1.0 for `bazel-3.1.0`, `Bazel-3.1.0` and `bazel-3.1.0-linux-x86_64`, if this machine can run it."""
+    head, _, version = name.lower().partition("-")
+    if head not in ("bazel", "bazel_nojdk") or "installer" in version or version.endswith(_NOT_BINARIES):
+        return ""
+    for system in _SYSTEMS:
+        version, named, cpu = version.partition(f"-{system}")
+        if named and not _runs_here(system, cpu.lstrip("-_")):
+            return ""
+    return version if version[:1].isdigit() else ""
+
+
+def _runs_here(system: str, cpu: str) -> bool:
+    machine = os.uname().machine
+    is_native = _CPU_NAMES.get(cpu, cpu) in ("", _CPU_NAMES.get(machine, machine))
+    return system == sys.platform and (is_native or (system, cpu) == ("darwin", "x86_64"))
+
+
+def version_of(path: str, pin: str, extra_env: dict[str, str]) -> str:
+    """Asks a binary whose name does not tell, once: a launcher's answer may depend on the pin."""
+    real = os.path.realpath(path)
+    if version := version_in_name(os.path.basename(real)):
+        return version
+    cache = os.path.join(environ.cache_folder(), "versions-1")
+    key = f"{(real, pin)!a} {files.stamp(real)} {os.stat(real).st_mtime_ns}\t"
+    known = files.read_text(cache).splitlines()
+    for line in known:
+        if line.startswith(key):
+            return line.removeprefix(key)
+    version = ask_version(path, extra_env)
+    try:
+        files.write_atomically(cache, "\n".join([*known[-99:], key + version]).encode())
+    except OSError:
+        pass  # Then it is asked again next time.
+    return version
+
+
+def ask_version(path: str, extra_env: dict[str, str]) -> str:
+    """Empty for releases before `--version` existed. It starts no server."""
+    import re
+
+    from bazelw import process
+
+    result = process.run([path, "--version"], seconds=10, env=os.environ | extra_env)
+    found = re.search(r"(?m)^bazel (\d+\.\d+\.\d+(?:rc\d+|-pre[\d.]+)?)", result.stdout)
+    return found[1] if found else ""

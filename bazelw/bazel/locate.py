@@ -1,0 +1,152 @@
+"""Chooses the real Bazel. It never downloads one."""
+
+from __future__ import annotations
+
+import os
+
+from bazelw import files
+from bazelw.bazel import installs, launchers
+from bazelw.bazel.installs import Install
+from bazelw.bazel.launchers import Chain
+from bazelw.bazel.pin import Pin, bazelisk_setting, find_pin, rank
+
+
+class NoBazelError(Exception):
+    def __init__(self, exit_code: int, headline: str, *rows: tuple[str, str]) -> None:
+        super().__init__(headline)
+        self.exit_code, self.rows = exit_code, rows
+
+
+class Bazel:
+    """The chosen binary, and the way to start it."""
+
+    def __init__(self, path: str, reason: str, search: Search, bypassed: str | None = None) -> None:
+        self.path, self.reason = path, reason
+        self.root, self.pin, self.chain = search.root, search.pin, search.chain
+        # tools/bazel runs if, and only if, the launcher that the user would have got runs it.
+        launcher = bypassed or path
+        delegates = search.wrapper and (launchers.is_bazelisk(launcher) or launchers.is_installer_script(launcher))
+        skipped = delegates and bazelisk_setting("BAZELISK_SKIP_WRAPPER", self.root)[0]
+        self.wrapper = search.wrapper if delegates and not skipped else None
+        self.program = self.wrapper if bypassed and self.wrapper else path
+
+    def environment(self, watching: bool = False) -> dict[str, str]:
+        env = dict(os.environ)
+        if self.program != self.path:
+            env |= {"BAZEL_REAL": self.path, "BAZELISK_SKIP_WRAPPER": "true"}
+        if self.wrapper or launchers.may_lead_back(self.path):
+            env[launchers.CHAIN] = self.chain.through(self.path, watching)
+        return env
+
+
+class Search:
+    def __init__(self, root: str | None, argv: list[str]) -> None:
+        self.root, self.pin, self.chain = root, find_pin(root), Chain(root, argv)
+        self.wrapper = launchers.workspace_wrapper(root)
+        self._not_executable: list[str] = []
+        # Bazelisk in front of us was told that we are Bazel: going back to it would loop.
+        self._is_pinned_to_us = bool(self.pin and self.pin.path and not self._leads_on(self.pin.path))
+        if self._is_pinned_to_us:
+            self.pin = None
+
+    def choose(self) -> Bazel:
+        if override := os.environ.get("BAZELW_BAZEL"):
+            path = override if "/" in override else self._first(installs.on_path(override)) or override
+            if self._leads_on(path):
+                return self._named(os.path.expanduser(path), "BAZELW_BAZEL")
+        real = os.environ.get("BAZEL_REAL")
+        if real and self.wrapper and self._first([real]):
+            return Bazel(real, "BAZEL_REAL names it, for tools/bazel", self)
+        plain = self._first(installs.on_path("bazel"))
+        bazelisk = plain or self._first(installs.on_path("bazelisk"))
+        if bazelisk and (not plain or (self.pin and launchers.is_bazelisk(plain))):
+            return Bazel(bazelisk, "it is Bazelisk, which picks the version", self)
+        if self.pin and (pinned := self._pinned(self.pin, plain)):
+            return pinned
+        if plain:
+            return Bazel(plain, "it is the next bazel on PATH", self)
+        if others := self._runnable(self.installed()):
+            return Bazel(self._highest(others), "it is the highest version installed", self)
+        raise self._nothing_found()
+
+    def installed(self) -> list[Install]:
+        plain = [path for path in installs.on_path("bazel") if not launchers.is_bazelw(path)]
+        return [*installs.renamed(plain), *installs.cached_by_bazelisk(self.root)]
+
+    def _pinned(self, pin: Pin, plain: str | None) -> Bazel | None:
+        if pin.path:
+            return self._named(pin.path, pin.source)
+        if not (match := self._match(pin)):
+            return None
+        if plain and self._obeys(plain, pin, match):
+            return Bazel(plain, f"it is the next bazel on PATH, and runs {pin}", self)
+        return Bazel(match, f"it matches the pin {pin}", self, bypassed=plain)
+
+    def _match(self, pin: Pin) -> str | None:
+        # Listing every folder of PATH is slow, so the usual name is tried first.
+        if "/" not in pin.label and (exact := self._first(installs.on_path(f"bazel-{pin.label}"))):
+            return exact
+        found = self._runnable([one for one in self.installed() if not one.version or pin.accepts(one.version)])
+        matches = [one for one in found if one.version] or [one for one in found if pin.accepts(self._version(one))]
+        return self._highest(matches) if matches else None
+
+    def _obeys(self, plain: str, pin: Pin, match: str) -> bool:
+        if launchers.is_installer_script(plain):
+            is_beside = os.path.dirname(os.path.realpath(plain)) == os.path.realpath(os.path.dirname(match))
+            source = files.read_bytes(pin.source).split(b"\n")[0].strip(b" ")
+            return (
+                is_beside
+                and (pin.source == "USE_BAZEL_VERSION" or source == pin.label.encode())
+                and (pin.label == installs.version_in_name(os.path.basename(match)) or match.endswith("-real"))
+            )
+        return pin.accepts(self._version(Install(plain, "")))
+
+    def _version(self, install: Install) -> str:
+        env = {launchers.CHAIN: Chain(self.root, ["--version"]).through(install.path, watching=True)}
+        return install.version or installs.version_of(install.path, self.pin.label if self.pin else "", env)
+
+    def _highest(self, found: list[Install]) -> str:
+        return (found[0] if len(found) == 1 else max(found, key=lambda install: rank(self._version(install)))).path
+
+    def _named(self, path: str, source: str) -> Bazel:
+        if not os.path.isfile(path):
+            raise NoBazelError(127, f"{source} names {path}, which is no file", ("help", f"correct or unset {source}"))
+        if not files.is_program(path):
+            raise _not_executable(path)
+        return Bazel(path, f"{source} names it", self)
+
+    def _leads_on(self, path: str) -> bool:
+        return not launchers.is_bazelw(path) and not self.chain.has_looped(path)
+
+    def _first(self, paths: list[str]) -> str | None:
+        for path in paths:
+            is_wrapper = self.wrapper and os.path.realpath(path) == os.path.realpath(self.wrapper)
+            if is_wrapper or not self._leads_on(path) or (self._is_pinned_to_us and launchers.is_bazelisk(path)):
+                continue
+            if files.is_program(path):
+                return path
+            self._not_executable.append(path)
+        return None
+
+    def _runnable(self, found: list[Install]) -> list[Install]:
+        return [install for install in found if self._first([install.path])]
+
+    def _nothing_found(self) -> NoBazelError:
+        if self._not_executable:
+            return _not_executable(self._not_executable[0])
+        places = [*installs.INSTALLER_FOLDERS, installs.bazelisk_home(self.root)]
+        return NoBazelError(
+            127,
+            "every bazel on PATH leads back to bazelw" if self.chain.is_nested else "found no Bazel to run",
+            ("wanted", f"Bazel {self.pin}" if self.pin else "any version: none is pinned"),
+            ("looked", f"for bazel, bazelisk, bazel-VERSION and bazel-real on PATH, and in {', '.join(places)}"),
+            ("help", "install Bazelisk or Bazel (https://bazel.build/install), or set BAZELW_BAZEL to the binary"),
+        )
+
+
+def _not_executable(path: str) -> NoBazelError:
+    import shlex
+
+    return NoBazelError(
+        126, f"{path} is not executable", ("help", "allow it to run:"), ("", f"$ chmod +x {shlex.quote(path)}")
+    )

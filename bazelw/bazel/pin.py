@@ -1,0 +1,64 @@
+"""Which Bazel a workspace asks for, read as Bazelisk reads it, and what satisfies that."""
+
+from __future__ import annotations
+
+import os
+
+from bazelw import files
+
+
+class Pin:
+    __slots__ = ("label", "source")
+
+    def __init__(self, label: str, source: str) -> None:
+        self.label, self.source = label, source
+
+    def __str__(self) -> str:
+        return f"{self.label} (from {self.source})"
+
+    @property
+    def path(self) -> str | None:
+        return os.path.expanduser(self.label) if self.label.startswith(("/", "~")) else None
+
+    def accepts(self, version: str) -> bool:
+        label = self.label.removeprefix("bazelbuild/")
+        if label.endswith(".x"):
+            return version.startswith(label[:-1]) and is_release(version)
+        if label.endswith(".*"):
+            return version.startswith(label[:-1])
+        return version == label
+
+
+def find_pin(root: str | None) -> Pin | None:
+    label, source = bazelisk_setting("USE_BAZEL_VERSION", root)
+    if not label and root:
+        source = f"{root}/.bazelversion"
+        lines = [line.strip() for line in files.read_text(source).splitlines()]
+        label = next((line for line in lines if line and not line.startswith("#")), "")
+    return Pin(label, source) if label and label != "latest" else None
+
+
+def bazelisk_setting(key: str, root: str | None) -> tuple[str, str]:
+    """The value and where it was set. The home file beats .bazelversion, but not the workspace's own."""
+    if value := os.environ.get(key, "").strip():
+        return value, key
+    for folder in filter(None, [root, os.path.expanduser("~")]):
+        path = f"{folder}/.bazeliskrc"
+        pairs = [line.partition("=") for line in files.read_text(path).splitlines()]
+        if value := {name.strip(): value.strip() for name, _, value in pairs}.get(key, ""):
+            return value, path
+    return "", ""
+
+
+def is_release(version: str) -> bool:
+    return version.replace(".", "").isdigit()
+
+
+def numbers(version: str) -> tuple[int, ...]:
+    """(7, 1, 0) for 7.1.0 and for 7.1.0rc2."""
+    suffix = version.lstrip("0123456789.")
+    return tuple(int(part) for part in version.removesuffix(suffix).split(".") if part)
+
+
+def rank(version: str) -> tuple[tuple[int, ...], bool, str]:
+    return numbers(version), is_release(version), version

@@ -1,0 +1,55 @@
+"""Workspaces, packages and labels."""
+
+import os
+
+MARKERS = ("MODULE.bazel", "REPO.bazel", "WORKSPACE.bazel", "WORKSPACE")
+BUILD_FILES = ("BUILD.bazel", "BUILD")
+
+
+def working_folder() -> str:
+    """Empty if it has been deleted."""
+    try:
+        return os.getcwd()
+    except OSError:
+        return ""
+
+
+def find_root() -> str | None:
+    folder = working_folder()
+    while folder:
+        if any(os.path.isfile(f"{folder}/{marker}") for marker in MARKERS):
+            return folder
+        folder = "" if folder == "/" else os.path.dirname(folder)
+    return None
+
+
+def current_package(root: str) -> str:
+    return working_folder().removeprefix(root).strip("/")
+
+
+def build_file(root: str, package: str) -> str | None:
+    paths = (os.path.join(root, package, name) for name in BUILD_FILES)
+    return next((path for path in paths if os.path.isfile(path)), None)
+
+
+def absolute_label(label: str, package: str = "") -> str:
+    """The long spelling of a label or pattern that was typed in `package`."""
+    if label.startswith(("@//", "@@//")):
+        label = label.lstrip("@")
+    if not label.startswith(("//", "@")):
+        path, colon, name = label.partition(":")
+        label = "//" + "/".join(filter(None, [package, path.strip("/")])) + colon + name
+    if ":" in label or label.endswith("...") or "//" not in label:
+        return label
+    return f"{label}:{label.rpartition('/')[2]}"
+
+
+def split_label(label: str) -> tuple[str, str]:
+    """The package and the name."""
+    package, _, name = absolute_label(label).partition("//")[2].partition(":")
+    return package, name
+
+
+def shown(path: str, root: str | None) -> str:
+    """A path as short as a reader in the workspace needs it."""
+    return path.removeprefix(f"{root}/") if root else path

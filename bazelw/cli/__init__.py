@@ -1,0 +1,1 @@
+"""The entry points, and one module for each command of our own."""

@@ -1,0 +1,128 @@
+"""`bazelw doctor`: which Bazel runs and why, the settings in force, and what this machine has."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shutil
+import time
+
+from bazelw import environ, process, settings
+from bazelw.bazel import installs, launchers, workspace
+from bazelw.bazel.invocation import Invocation
+from bazelw.bazel.locate import Bazel, NoBazelError, Search
+from bazelw.probes import compiler, resources
+from bazelw.probes.actions import Action
+from bazelw.probes.scene import Scene
+from bazelw.repair import store
+from bazelw.report import blocks
+from bazelw.report.blocks import Block, Row, labelled
+from bazelw.words import listing
+
+_BROKEN = "broken"
+_LEAST_DISK = 2**29
+
+
+def run(options: argparse.Namespace) -> int:
+    root = workspace.find_root()
+    sections = {
+        "launchers": _launchers(),
+        "Bazel": _bazel(Search(root, [])),
+        "settings": _settings(root),
+        "C and C++": _toolchain(),
+        "machine": _machine(root),
+    }
+    for title, rows in sections.items():
+        is_broken = any(label == _BROKEN for label, _ in rows)
+        blocks.show(Block(title, rows, style="bold red" if is_broken else "bold green"), fd=1)
+    return int(any(label == _BROKEN for rows in sections.values() for label, _ in rows))
+
+
+def _kind_of(path: str) -> str:
+    kinds = {
+        "bazelw": launchers.is_bazelw,
+        "Bazelisk": launchers.is_bazelisk,
+        "the installer's script": launchers.is_installer_script,
+        "a script that splits arguments at spaces": launchers.splits_arguments,
+        "a script": launchers.script_of,
+    }
+    return next((kind for kind, is_it in kinds.items() if is_it(path)), "a binary")
+
+
+def _launchers() -> list[Row]:
+    paths = list({os.path.realpath(path): path for path in installs.on_path("bazel")}.values())
+    rows = labelled("on PATH", [f"{path} ({_kind_of(path)})" for path in paths] or ["no bazel"])
+    if not paths or not launchers.is_bazelw(paths[0]):
+        rows.append(("note", "plain `bazel` does not go through bazelw; `bazelw shim` sets that up"))
+    return rows
+
+
+def _bazel(search: Search) -> list[Row]:
+    rows = [("root", search.root or "this folder is in no workspace"), ("pin", str(search.pin or "none"))]
+    try:
+        bazel = search.choose()
+    except NoBazelError as error:
+        return [*rows, (_BROKEN, str(error)), *error.rows]
+    rows += [("chosen", bazel.path), ("why", bazel.reason), *_version(bazel)]
+    if search.wrapper:
+        rows.append(("wrapper", f"{search.wrapper} {'runs first' if bazel.wrapper else 'is not run by this Bazel'}"))
+    plain = [path for path in installs.on_path("bazel") if not launchers.is_bazelw(path)]
+    others = {os.path.realpath(path): path for path in (*plain, *(one.path for one in search.installed()))}
+    others.pop(os.path.realpath(bazel.path), None)
+    return rows + labelled("shadowed", list(others.values()))
+
+
+def _version(bazel: Bazel) -> list[Row]:
+    # Releases before --version need a server to tell, and a batch run leaves none behind.
+    scene = Scene(Invocation(["--batch", "--ignore_all_rc_files"], "version", ()), bazel, time.time())
+    if not scene.release:
+        problem = process.run([bazel.path, "--version"], 30, env=bazel.environment(watching=True))
+        said = (problem.stderr or problem.stdout).strip().partition("\n")[0]
+        return [("version", "a development build")] if problem.ok else [(_BROKEN, f"it does not start: {said}")]
+    pin = bazel.pin
+    is_unmet = pin and pin.label[:1].isdigit() and not pin.accepts(scene.release)
+    return [("version", scene.release), *[(_BROKEN, f"the pin {pin} is not met by any install")] * bool(is_unmet)]
+
+
+def _settings(root: str | None) -> list[Row]:
+    in_force = settings.load(root)
+
+    def sourced(key: str, value: object) -> str:
+        return f"{key} = {value} ({in_force.sources.get(key, 'default')})"
+
+    values = [
+        sourced("mode", in_force.mode),
+        sourced("max_attempts", in_force.max_attempts),
+        sourced("remember", str(in_force.remember).lower()),
+        *[sourced("default_targets", in_force.default_targets)] * bool(in_force.default_targets),
+        *(sourced(f"remedies.{remedy_id}", level) for remedy_id, level in in_force.levels.items()),
+    ]
+    return [
+        *labelled("files", settings.paths(root) or [f"none; yours would be {settings.user_file()}"]),
+        *labelled("in force", values),
+        *labelled("own", list(in_force.own_remedies)),
+        ("fixes", f"{len(store.load(root).fixes) if root else 0} remembered, in {environ.state_folder()}"),
+        *((_BROKEN, problem) for problem in in_force.problems),
+    ]
+
+
+def _toolchain() -> list[Row]:
+    wanted = os.environ.get("CC")
+    path = next(filter(None, map(shutil.which, [wanted] if wanted else ["gcc", "clang", "cc"])), None)
+    linkers = ("linkers", listing(filter(shutil.which, ("ld.lld", "ld.gold", "ld.mold", "ld.bfd", "ld")), 9) or "none")
+    if not path:
+        return [(_BROKEN, f"CC names {wanted}, which is not found") if wanted else ("compiler", "none found"), linkers]
+    action = Action(os.path.abspath(path), (), "/", for_tool=False)
+    version = compiler.run(action, ["--version"]).stdout.partition("\n")[0]
+    with compiler.linker_of(action) as linker:
+        trial = (
+            ("trial", "a small program links") if linker.lacks([]) == [] else (_BROKEN, "a small program does not link")
+        )
+    return [("compiler", f"{path}: {version}"), linkers, trial]
+
+
+def _machine(root: str | None) -> list[Row]:
+    folders = filter(None, [root, os.path.abspath(os.path.dirname(environ.cache_folder()))])
+    disks = {sentence: free for free, sentence in map(resources.describe_disk, folders)}
+    rows = [(_BROKEN if free < _LEAST_DISK else "disk", sentence) for sentence, free in disks.items()]
+    return [("memory", resources.describe_memory()), *rows]

@@ -1,0 +1,66 @@
+"""`bazelw remedies`: the catalogue, or one remedy at length."""
+
+from __future__ import annotations
+
+import argparse
+import shutil
+import sys
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from bazelw import settings
+from bazelw.bazel import workspace
+from bazelw.cli.commands import UsageError
+from bazelw.diagnose import catalogue
+from bazelw.diagnose.remedy import PLACEHOLDER, Remedy, fill
+from bazelw.model import Fix
+from bazelw.report import blocks
+from bazelw.report.blocks import SNIPPET, Block, labelled
+from bazelw.words import unknown
+
+
+def run(options: argparse.Namespace) -> int:
+    in_force = settings.in_force(workspace.find_root())
+    remedies = {remedy.id: remedy for remedy in (*catalogue.load(), *in_force.own_remedies.values())}
+    levels = {remedy.id: level_of(remedy) for remedy in remedies.values()} | in_force.levels
+    if options.id is None:
+        _list(list(remedies.values()), levels)
+    elif options.id in remedies:
+        blocks.show(_at_length(remedies[options.id], levels[options.id]), fd=1)
+    else:
+        raise UsageError(unknown("remedy", options.id, remedies))
+    return 0
+
+
+def level_of(remedy: Remedy) -> str:
+    return remedy.fix.level if remedy.fix else "advice"
+
+
+def in_general(remedy: Remedy, template: str) -> str:
+    """With no failure at hand, a placeholder shows its default or its own name."""
+    text = fill(template, {"host_": ""} | remedy.facts)
+    return PLACEHOLDER.sub(lambda found: found[1].upper(), text)
+
+
+def _list(remedies: list[Remedy], levels: dict[str, str]) -> None:
+    table = Table(box=None, pad_edge=False)
+    table.add_column("id", no_wrap=True, style="bold")
+    table.add_column("level", no_wrap=True)
+    table.add_column("failure")
+    for remedy in remedies:
+        table.add_row(*map(Text, (remedy.id, levels[remedy.id], in_general(remedy, remedy.title))))
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else blocks.WIDTH
+    Console(width=width, color_system="auto" if blocks.wants_colour(1) else None).print(table)
+
+
+def _at_length(remedy: Remedy, level: str) -> Block:
+    rows = [("level", level), ("cause", remedy.cause), *labelled("help", remedy.advice)]
+    if spec := remedy.fix:
+        condition = f", if {spec.condition}" if spec.condition else ""
+        rows += [("fix", f"a retry {Fix(spec.summary, spec.flags, spec.startup)}{condition}"), ("note", spec.note)]
+    rows = [(label, filled) for label, text in rows if (filled := in_general(remedy, text))]
+    example = [SNIPPET + line for text in remedy.examples.match[:1] for line in text.strip().splitlines()]
+    rows += [*labelled("example", example), *labelled("from", [remedy.source] * bool(remedy.source))]
+    return Block(in_general(remedy, remedy.title), rows, remedy.id)

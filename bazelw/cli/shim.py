@@ -1,0 +1,55 @@
+"""`bazelw shim`: writes a `bazel` that starts this bazelw."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shlex
+import sys
+from pathlib import Path
+
+import platformdirs
+
+import bazelw
+from bazelw import files
+from bazelw.bazel import launchers
+from bazelw.cli.commands import UsageError
+
+_LONGEST_SHEBANG = 120
+_SHIM = """\
+{start}
+# bazelw-launcher: written by `bazelw shim`. Delete this file to get plain Bazel back.
+import sys
+
+sys.path += {folders!r}
+try:
+    from bazelw.cli.main import drop_in
+except ImportError:
+    sys.exit(f"bazelw: it is no longer installed where it was; delete {{sys.argv[0]}}, or run: bazelw shim")
+drop_in()
+"""
+
+
+def run(options: argparse.Namespace) -> int:
+    folder = os.path.abspath(options.folder or os.path.join(platformdirs.user_data_dir("bazelw"), "bin"))
+    path = os.path.join(folder, "bazel")
+    if os.path.lexists(path) and not launchers.is_bazelw(path):
+        raise UsageError(f"{path} is another bazel, and stays as it is; choose another folder")
+    if os.path.exists(folder) and not os.path.isdir(folder):
+        raise UsageError(f"{folder} is not a folder")
+    if not os.path.islink(path):  # A link to a clone's launcher works already, and is not ours to write through.
+        files.write_atomically(path, os.fsencode(_script()), mode=0o777)
+    print(f"# {path} is ready. Put this line in your shell's start-up file:", file=sys.stderr)
+    print(f'export PATH={shlex.quote(folder)}:"$PATH"')
+    return 0
+
+
+def _script() -> str:
+    """It names its interpreter and skips `site`, since a look-up through PATH or pyenv costs more than the rest."""
+    folders = [str(Path(bazelw.__file__).resolve().parent.parent)]
+    folders += [folder for folder in sys.path if folder.endswith(("site-packages", "dist-packages"))]
+    python = os.path.join(os.path.realpath(os.path.dirname(sys.executable)), os.path.basename(sys.executable))
+    start = f"#!{python} -IS"
+    if len(start) > _LONGEST_SHEBANG or len(start.split()) > 2:
+        start = f"#!/bin/sh\n'''exec' {shlex.quote(python)} -IS \"$0\" \"$@\" #'''"
+    return _SHIM.format(start=start, folders=list(dict.fromkeys(folders)))

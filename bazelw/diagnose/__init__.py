@@ -1,0 +1,1 @@
+"""From bytes to failures, and from failures to diagnoses."""

@@ -1,0 +1,70 @@
+"""Readers for what C and C++ compilers say."""
+
+from __future__ import annotations
+
+import re
+
+from bazelw.diagnose.readers.case import Case, Facts
+from bazelw.model import Suspicion
+
+_NEWER_THAN_11 = {
+    "14": r"make_unique|(?:enable_if|decay|conditional|remove_\w+|underlying_type)_t"
+    r"|(?:make_)?(?:index|integer)_sequence",
+    "17": r"any(?:_cast)?|optional|nullopt(?:_t)?|variant|monostate|string_view|filesystem|byte|void_t|is_\w+_v|clamp"
+    r"|invoke(?:_result(?:_t)?)?|scoped_lock|shared_mutex|apply|conjunction|disjunction|in_place(?:_t)?|as_const",
+    "20": r"span|ranges|bit_cast|jthread|source_location|remove_cvref(?:_t)?|strong_ordering|coroutine_handle",
+}
+
+
+def cxx_standard(suspicion: Suspicion, case: Case) -> Facts:
+    if "standard" in suspicion.facts:
+        named = suspicion.facts["standard"]
+        return {"standard": {"0x": "11", "1y": "14", "1z": "17", "2a": "20", "2b": "23"}.get(named, named)}
+    standards = (one for one, names in _NEWER_THAN_11.items() if re.fullmatch(names, suspicion.facts["name"]))
+    standard = next(standards, None)
+    # gcc knows when it is only a header that is missing, and says so.
+    lacks_header = (
+        "is defined in header" in suspicion.failure.text and "only available from" not in suspicion.failure.text
+    )
+    return {"standard": standard} if standard and (case.exit_code is not None or not lacks_header) else None
+
+
+_STANDARD_HEADERS = {
+    "limits": "numeric_limits",
+    "cstdint": r"u?int(?:8|16|32|64|ptr|max|_fast\d+|_least\d+)_t",
+    "stdexcept": "runtime_error|logic_error|invalid_argument|out_of_range",
+    "algorithm": "find|find_if|sort|any_of|all_of|copy_n|remove_if",
+    "cstddef": "size_t|ptrdiff_t",
+    "cstring": "memcpy|memset|strlen|strcmp",
+    "memory": "unique_ptr|shared_ptr",
+    "functional": "function",
+    "utility": "exchange",
+}
+
+
+def standard_header(suspicion: Suspicion, case: Case) -> Facts:
+    """In the user's own file a missing #include is an ordinary bug."""
+    failure, name = suspicion.failure, suspicion.facts.get("name", "")
+    is_dependency = failure.is_external or re.search(r"(?:^|[\s/])(?:external|third_party)/", suspicion.evidence)
+    headers = (header for header, names in _STANDARD_HEADERS.items() if re.fullmatch(names, name))
+    header = suspicion.facts.get("header") or next(headers, None)
+    return {"header": header} if header and is_dependency else None
+
+
+def warning_in_dependency(suspicion: Suspicion, case: Case) -> Facts:
+    """A pasted log rarely shows whose code it is, and there the advice says what to do in either case."""
+    return {} if case.exit_code is None or suspicion.failure.is_external else None
+
+
+def xnnpack_define(suspicion: Suspicion, case: Case) -> Facts:
+    option = suspicion.facts["option"]
+    return {
+        "define": "xnn_enable_arm_i8mm"
+        if "i8mm" in option
+        else "xnn_enable_" + re.sub(r"^-mamx.*", "avx512amx", option).removeprefix("-m")
+    }
+
+
+def only_absolute_paths(suspicion: Suspicion, case: Case) -> Facts:
+    paths = re.findall(r"(?m)(?:^|\s)'([^'\s]+)'$", "\n".join(suspicion.failure.output))
+    return {"header": paths[0]} if paths and all(re.match("/|[A-Z]:", path) for path in paths) else None

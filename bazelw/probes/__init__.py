@@ -1,0 +1,1 @@
+"""Questions put to this machine, which turn a suspicion into a fix."""

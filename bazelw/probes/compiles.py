@@ -1,0 +1,158 @@
+"""Compiles that a flag can mend."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from bazelw import files
+from bazelw.model import Failure, Finding, Fix, Suspicion
+from bazelw.probes import actions, compiler, graph, libraries
+from bazelw.probes.actions import Action
+from bazelw.probes.scene import Scene
+
+# Each standard, and the names that compilers had for it before it was final.
+_STANDARDS = (("98", "03"), ("11", "0x"), ("14", "1y"), ("17", "1z"), ("20", "2a"), ("23", "2b"), ("26", "2c"))
+_STD = re.compile(r"--?std=(c|gnu)\+\+(\w\w)")
+_XNNPACK_X86 = {
+    "avxvnni": "-mavxvnni",
+    "avxvnniint8": "-mavxvnniint8",
+    "avx512fp16": "-mavx512fp16",
+    "avx512amx": "-mamx-int8",
+    "avx512vnnigfni": "-mgfni",
+    "avx512bf16": "-mavx512bf16",
+}
+_XNNPACK_ARM = {"arm_i8mm": "-march=armv8.2-a+i8mm", "arm_bf16": "-march=armv8.2-a+bf16"}
+_INCLUDABLE = frozenset(
+    """algorithm array atomic cassert cctype chrono climits cmath cstddef cstdint cstdio cstdlib cstring ctime exception
+    functional iterator limits map memory mutex optional set stdexcept string thread tuple type_traits utility
+    vector""".split()  # noqa: SIM905
+)
+
+
+def _rank(name: str) -> int:
+    return next((rank for rank, names in enumerate(_STANDARDS) if name in names), len(_STANDARDS))
+
+
+def _standard_in(words: tuple[str, ...] | list[str]) -> re.Match[str] | None:
+    return next(filter(None, map(_STD.fullmatch, reversed(words))), None)
+
+
+def cxx_standard(scene: Scene, suspicion: Suspicion) -> Finding | None:
+    if scene.is_running:
+        return _standard_from_disk(scene, suspicion)
+    is_demanded = "name" not in suspicion.facts
+    candidates = [] if scene.runs_remotely else actions.failed_actions(scene, suspicion.failure)
+    findings = [_raise_standard(scene, suspicion, action) for action in candidates]
+    if proved := next((finding for finding in findings if finding), None):
+        return proved
+    if not is_demanded:
+        return None  # A name that no newer standard supplies is an ordinary mistake.
+    if not candidates:
+        return Finding([libraries.why_unproved(scene)])
+    return Finding([f"{candidates[0].compiler} does not compile it with any newer standard"])
+
+
+def _raise_standard(scene: Scene, suspicion: Suspicion, action: Action) -> Finding | None:
+    """Finds the lowest newer standard under which the file compiles."""
+    if action.value_of("-c").endswith((".c", ".S", ".s", ".m")):
+        return None
+    current = _standard_in(action.args)
+    lowest = max(_rank(suspicion.facts["standard"]), _rank(current[2]) + 1 if current else _default_rank(action) + 1)
+    # With no -std at all the compiler is in its GNU dialect, which the code may rely on.
+    dialect = current[1] if current else "gnu"
+    for names in _STANDARDS[lowest : lowest + 2]:
+        flag = next(
+            (flag for name in names if compiler.accepts(action, flag := f"-std={dialect}++{name}", "c++")), None
+        )
+        if not flag or not compiler.check_source_again(action, [flag]).ok:
+            continue
+        if rule := _rule_with_own_standard(scene, suspicion.failure):
+            advice = f"Raise the -std in the copts of {rule.label} ({scene.shown(rule.path, rule.line)}) to {flag}."
+            return Finding(["the rule sets its own standard, which beats any flag"], advice=[advice])
+        fix = Fix(flags=(f"--{action.side}cxxopt={flag}",), depends_on=(compiler.program(action),))
+        return Finding([f"{action.compiler} compiles the file with {flag}"], {"standard": names[0]}, fix=fix)
+    return None
+
+
+def _default_rank(action: Action) -> int:
+    found = re.search(r"__cplusplus \d\d(\d\d)", compiler.run(action, ["-dM", "-E", "-xc++", os.devnull]).stdout)
+    return _rank(found[1].replace("97", "98")) if found else 0
+
+
+def _rule_with_own_standard(scene: Scene, failure: Failure) -> graph.Rule | None:
+    if "std=" not in files.read_text(failure.path) and "load(" not in files.read_text(failure.path):
+        return None
+    rules = graph.failed_rules(scene, failure)
+    return next((rule for rule in rules if _standard_in([*rule.list("copts"), *rule.list("cxxopts")])), None)
+
+
+def _standard_from_disk(scene: Scene, suspicion: Suspicion) -> Finding | None:
+    """Enough to cut a build short: the code says outright what it needs, and the detected compiler has it."""
+    failure, wanted = suspicion.failure, suspicion.facts["standard"]
+    named, side = actions.detected_compiler(scene, failure), suspicion.facts["host_"]
+    current = _standard_in([*failure.command, *scene.options.values(f"{side}copt", f"{side}cxxopt")])
+    if not named or "#error" not in suspicion.evidence or "std=" in files.read_text(failure.path):
+        return None
+    flag = f"-std=c++{_STANDARDS[min(_rank(wanted), len(_STANDARDS) - 1)][0]}"
+    is_raise = not current or _rank(current[2]) < _rank(wanted)
+    is_proved = is_raise and compiler.accepts(Action(named, (), scene.root, failure.for_tool), flag, "c++")
+    return Finding(fix=Fix(flags=(f"--{side}cxxopt={flag}",))) if is_proved else None
+
+
+def xnnpack_instructions(scene: Scene, suspicion: Suspicion) -> Finding | None:
+    folder = os.path.dirname(suspicion.failure.path)
+    names = [name for name in files.list_folder(folder) if name.startswith("BUILD") or name.endswith(".bzl")]
+    known = set(re.findall(r"xnn_enable_(\w+)", "".join(files.read_text(f"{folder}/{name}") for name in names)))
+    if not known:
+        return None
+    action = None if scene.runs_remotely else actions.failed_action(scene, suspicion.failure)
+    if not action:
+        return Finding([libraries.why_unproved(scene)])
+    family = _XNNPACK_ARM if "-march" in suspicion.facts["option"] else _XNNPACK_X86
+    still_on = [name for name in family if name in known and scene.options.define(f"xnn_enable_{name}") != "false"]
+    lacking = [name for name in still_on if not compiler.accepts(action, family[name])]
+    if suspicion.facts["define"].removeprefix("xnn_enable_") not in lacking:
+        return Finding([f"this XNNPACK has no {suspicion.facts['define']} that is still on"])
+    fix = Fix(
+        flags=tuple(f"--define=xnn_enable_{name}=false" for name in lacking), depends_on=(compiler.program(action),)
+    )
+    return Finding([f"{action.compiler} rejects {', '.join(family[name] for name in lacking)}"], fix=fix)
+
+
+def ccache_in_sandbox(scene: Scene, suspicion: Suspicion) -> Finding | None:
+    action = actions.failed_action(scene, suspicion.failure)
+    if not action:
+        return Finding([libraries.why_unproved(scene)])
+    flag = f"--{action.side}action_env=CCACHE_DISABLE=1"
+    if not compiler.accepts(action, "-O0") or not (not action.for_tool or scene.knows_flag("host_action_env")):
+        return Finding([f"{action.compiler} cannot be made to work without its cache"])
+    fix = Fix(flags=(flag,), depends_on=(compiler.program(action),))
+    return Finding([f"{action.compiler} works with CCACHE_DISABLE=1"], fix=fix)
+
+
+def warning_as_error(scene: Scene, suspicion: Suspicion) -> Finding | None:
+    action = None if scene.runs_remotely else actions.failed_action(scene, suspicion.failure)
+    names = re.findall(r"\[-Werror(?:=|,-W)([a-z][\w+-]*)=?\]", suspicion.failure.text)
+    flags = [f"-Wno-error={name}" for name in dict.fromkeys(names)][:8]
+    if not action or not flags:
+        return Finding([libraries.why_unproved(scene)])
+    # gcc fails on a name that it does not know, and warns when a C file gets one meant for C++.
+    kind = "copt" if all(compiler.accepts(action, flag) for flag in flags) else "cxxopt"
+    language = "c" if action.value_of("-c").endswith(".c") else "c++"
+    is_undone = any(f"-Werror={name}" in action.args for name in names)
+    if is_undone or not all(compiler.accepts(action, flag, language) for flag in flags):
+        return Finding([f"{action.compiler} would not heed {flags[0]} here"])
+    fix = Fix(flags=tuple(f"--{action.side}{kind}={flag}" for flag in flags), depends_on=(compiler.program(action),))
+    return Finding([f"the rule is a dependency's, and {action.compiler} accepts {' '.join(flags)}"], fix=fix)
+
+
+def forced_include(scene: Scene, suspicion: Suspicion) -> Finding | None:
+    header = suspicion.facts["header"]
+    action = None if scene.runs_remotely else actions.failed_action(scene, suspicion.failure)
+    if not action or header not in _INCLUDABLE:
+        return Finding([libraries.why_unproved(scene)])
+    if not compiler.check_source_again(action, [f"-include{header}"]).ok:
+        return None
+    fix = Fix(flags=(f"--{action.side}cxxopt=-include{header}",), depends_on=(compiler.program(action),))
+    return Finding([f"{action.compiler} compiles the file once <{header}> is included"], fix=fix)

@@ -1,0 +1,1 @@
+"""The child process, its terminal or pipes, and signals."""

@@ -1,0 +1,50 @@
+"""One run of Bazel, with its output relayed as it comes."""
+
+from __future__ import annotations
+
+import os
+import select
+
+from bazelw.relay import handover
+from bazelw.relay.channel import Channel
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping, Sequence
+
+    from bazelw.relay.signals import Signals
+
+
+class Child:
+    """Starts the program at once. Raises OSError, with nothing started, if no pty, pipe or process is to be had."""
+
+    def __init__(self, program: str, args: Sequence[str], env: Mapping[str, str], signals: Signals) -> None:
+        self.channel = Channel()
+        self._signals = signals
+        self._pid = signals.fork()
+        if self._pid == 0:
+            try:
+                self.channel.attach_child()
+                handover.become(program, args, env)
+            finally:
+                os._exit(126)
+        self.channel.attach_parent()
+        signals.on_resize = self.channel.copy_size
+
+    def relay(self, observe: Callable[[bytes], None]) -> int:
+        """Returns the exit code, or minus the signal that killed the child."""
+        channel, wakeup = self.channel, self._signals.wakeup
+        while channel.is_open:
+            ready = select.select([channel.reader, wakeup], [], [])[0]
+            if channel.reader in ready and (data := channel.pass_on()):
+                observe(data)
+            if wakeup in ready:
+                os.read(wakeup, 512)
+                pid, status = os.waitpid(self._pid, os.WNOHANG)
+                if pid:
+                    break
+        else:
+            status = os.waitpid(self._pid, 0)[1]
+        self._signals.child_ended()
+        observe(channel.drain())
+        return os.waitstatus_to_exitcode(status)

@@ -1,0 +1,144 @@
+"""Delivers each of the user's signals to Bazel exactly once.
+
+Bazel's client shares our process group, so a signal for the group (Ctrl-C, `kill -- -PGID`) reaches it unaided,
+and a second copy would count towards the three that kill the server. A signal for bazelw alone must be passed on.
+The two look the same from here. So a tiny shell, the witness, sits in the group and reports what reaches it.
+"""
+
+from __future__ import annotations
+
+import os
+import select
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import signal as signal
+    from collections.abc import Callable
+else:
+    import _signal as signal  # The same functions, without the cost of importing enum.
+
+_STOPPING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_HANDLED = (*_STOPPING, signal.SIGQUIT, signal.SIGWINCH, signal.SIGCHLD)
+_WITNESS_SECONDS = 0.1
+# Its input ends only if bazelw was killed outright. Then it cancels the build, which would otherwise hold the lock.
+_WITNESS = (
+    'for s in 1 2 3 15; do trap "echo $s; again=1" $s; done; '
+    'while again=; read _ || [ "$again" ]; do :; done; kill "$1"'
+)
+
+
+class Interrupted(BaseException):
+    """The user's signal arrived while no Bazel was running."""
+
+
+class _Witness:
+    def __init__(self, child: int) -> None:
+        its_input, self._input = os.pipe()
+        self._reports, its_output = os.pipe()
+        actions = [
+            (os.POSIX_SPAWN_DUP2, its_input, 0),
+            (os.POSIX_SPAWN_DUP2, its_output, 1),
+            (os.POSIX_SPAWN_CLOSE, 2),
+        ]
+        argv = ["sh", "-c", _WITNESS, "sh", str(child)]
+        self._pid = os.posix_spawn("/bin/sh", argv, {}, file_actions=actions, setsigmask=(), setsigdef=_HANDLED)
+        self._seen: list[bytes] = []
+        os.close(its_input)
+        os.close(its_output)
+
+    def saw(self, signum: int) -> bool:
+        while b"%d" % signum not in self._seen:
+            if not select.select([self._reports], [], [], _WITNESS_SECONDS)[0]:
+                return False
+            if not (reports := os.read(self._reports, 512)):
+                return False
+            self._seen += reports.split()
+        self._seen.remove(b"%d" % signum)
+        return True
+
+    def dismiss(self) -> None:
+        os.kill(self._pid, signal.SIGKILL)
+        os.waitpid(self._pid, 0)
+        os.close(self._input)
+        os.close(self._reports)
+
+
+class Signals:
+    """`received` is the first signal that asked us to stop. `wakeup` becomes readable at any signal."""
+
+    def __init__(self) -> None:
+        self.received: int | None = None
+        self.on_resize: Callable[[], None] | None = None
+        self._child: int | None = None
+        self._witness: _Witness | None = None
+        self._interruptible = False
+        self._ignored = [signum for signum in _HANDLED if signal.getsignal(signum) == signal.SIG_IGN]
+        self.wakeup, writer = os.pipe()
+        os.set_blocking(writer, False)
+        signal.set_wakeup_fd(writer, warn_on_full_buffer=False)
+        for signum in _HANDLED:
+            # Bazel catches SIGINT even where it was ignored, but nohup must keep working.
+            if signum != signal.SIGHUP or signum not in self._ignored:
+                signal.signal(signum, self._handle)
+
+    def fork(self) -> int:
+        """As os.fork. The child has the signal state that we were given, and is looked after from here on."""
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, _HANDLED)
+        try:
+            if self.received:
+                raise Interrupted
+            if (pid := os.fork()) == 0:
+                self.restore()
+                return 0
+            self._child = pid
+            try:
+                self._witness = _Witness(pid)
+            except OSError:
+                pass  # Then every signal is passed on, as a SIGTERM that does no harm twice.
+            return pid
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+    def child_ended(self) -> None:
+        self._child = self.on_resize = None
+        witness, self._witness = self._witness, None
+        if witness:
+            witness.dismiss()
+
+    def restore(self) -> None:
+        signal.set_wakeup_fd(-1)
+        for signum in _HANDLED:
+            signal.signal(signum, signal.SIG_IGN if signum in self._ignored else signal.SIG_DFL)
+
+    def __enter__(self) -> None:
+        """Inside, a signal raises Interrupted: for probes, pauses and prompts."""
+        self._interruptible = True
+        if self.received:
+            self._interrupt()
+
+    def __exit__(self, *_: object) -> None:
+        self._interruptible = False
+
+    def _interrupt(self) -> None:
+        self._interruptible = False
+        raise Interrupted
+
+    def _handle(self, signum: int, _frame: object) -> None:
+        if signum == signal.SIGWINCH and self.on_resize:
+            self.on_resize()
+        if signum in (signal.SIGWINCH, signal.SIGCHLD):
+            return
+        if signum in _STOPPING:
+            self.received = self.received or signum
+            if self._interruptible:
+                self._interrupt()
+        if self._child and not (self._witness and self._witness.saw(signum)):
+            # SIGTERM cancels as gently as SIGINT does, and frees the lock, which SIGHUP does not.
+            self.send(signal.SIGTERM if signum in _STOPPING else signum)
+
+    def send(self, signum: int) -> None:
+        if child := self._child:
+            try:
+                os.kill(child, signum)
+            except ProcessLookupError:
+                pass

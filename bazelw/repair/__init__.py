@@ -1,0 +1,1 @@
+"""The loop of attempts, consent, and remembered fixes."""

@@ -1,0 +1,1 @@
+"""What bazelw says: at a terminal, in logs, as JSON and on GitHub Actions."""

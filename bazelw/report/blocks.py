@@ -1,0 +1,78 @@
+"""The layout of a message: a headline, then labelled rows. Plain in logs, styled at a terminal."""
+
+from __future__ import annotations
+
+import os
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from bazelw.report import notice
+from bazelw.report.masking import printable
+
+WIDTH = 80
+COMMAND = "$ "
+SNIPPET = "| "
+_MARGIN = " " * 11
+_LABEL_STYLES = {"retry": "bold green", "keep it": "bold green", "help": "bold cyan", "offer": "bold cyan"}
+
+Row = tuple[str, str]
+_Line = list[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Block:
+    """A row whose text starts with COMMAND or SNIPPET is never wrapped, so that it pastes."""
+
+    headline: str
+    rows: Sequence[Row] = ()
+    tag: str = ""
+    style: str = "bold yellow"
+
+
+def labelled(label: str, texts: Sequence[str]) -> list[Row]:
+    return [("" if index else label, text) for index, text in enumerate(texts)]
+
+
+def show(block: Block, fd: int = 2) -> None:
+    text = styled(block) if wants_colour(fd) else plain(block)
+    if fd == 2:
+        notice.write(text)
+    else:
+        print(text, end="")
+
+
+def wants_colour(fd: int) -> bool:
+    return os.isatty(fd) and not os.environ.get("NO_COLOR") and os.environ.get("TERM", "dumb") not in ("", "dumb")
+
+
+def plain(block: Block) -> str:
+    return "".join("".join(text for text, _ in line) + "\n" for line in _lines(block))
+
+
+def styled(block: Block) -> str:
+    # Style.render takes text as it is, so nothing from a build can pass for markup.
+    from rich.style import Style
+
+    return "".join("".join(Style.parse(style).render(text) for text, style in line) + "\n" for line in _lines(block))
+
+
+def _lines(block: Block) -> Iterator[_Line]:
+    tag = f" [{block.tag}]" if block.tag else ""
+    headline = _wrap(printable(block.headline) + tag, WIDTH - len("bazelw: "))
+    for index, text in enumerate(headline):
+        title = text.removesuffix(tag.strip()) if index == len(headline) - 1 else text
+        yield [(" " * 8 if index else "bazelw: ", block.style), (title, "bold"), (text[len(title) :], "dim")]
+    for label, text in block.rows:
+        margin = (f"  {label:<8} ", _LABEL_STYLES.get(label, "bold blue"))
+        if text.startswith((COMMAND, SNIPPET)):
+            yield [margin, ("  " + printable(text[2:]), "cyan")]
+            continue
+        for index, part in enumerate(_wrap(printable(text), WIDTH - len(_MARGIN))):
+            yield [(_MARGIN, "") if index else margin, (part, "")]
+
+
+def _wrap(text: str, width: int) -> list[str]:
+    # Paths, labels and flags stay whole. A CI runner would obey a line that starts with "::".
+    lines = textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False)
+    return ["." + line if line.startswith("::") else line for line in lines]

@@ -1,0 +1,27 @@
+"""Writing to stderr without ever failing, and without importing anything slow."""
+
+import os
+
+
+def write(text: str) -> None:
+    data = text.encode(errors="backslashreplace")
+    try:
+        while data:
+            data = data[os.write(2, data) :]
+    except OSError:
+        pass  # Nobody is listening, which is no reason to fail a build.
+
+
+def say(line: str) -> None:
+    """One line that is known to hold no secret."""
+    write(f"bazelw: {line}\n")
+
+
+def warn(problem: str) -> None:
+    from bazelw.report.masking import printable
+
+    say("warning: " + printable(problem)[:500])
+
+
+def warn_of_bug(where: str, error: Exception) -> None:
+    warn(f"{where} failed and was skipped ({type(error).__name__}: {error})")

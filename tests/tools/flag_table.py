@@ -1,0 +1,69 @@
+"""Prints bazelw/bazel/flags.txt from the help of real releases.
+
+python -m tests.tools.flag_table BAZEL... > flags.txt      (oldest release first)
+"""
+
+import base64
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+NAME, HAS_NEGATION, COMMANDS, REQUIRES_VALUE, OLD_NAME = 1, 2, 4, 10, 11
+# Completion marks these with "=", but they never take the next word.
+OPTIONAL_VALUE = {"subcommands", "cache_test_results"}
+
+
+def varint(stream):
+    value = shift = 0
+    for byte in stream:
+        value |= (byte & 127) << shift
+        shift += 7
+        if byte < 128:
+            return value
+    return None
+
+
+def fields(message):
+    stream, found = iter(message), {}
+    while (key := varint(stream)) is not None:
+        value = varint(stream)
+        if key & 7:
+            value = bytes(next(stream) for _ in range(value))
+        found.setdefault(key >> 3, []).append(value)
+    return found
+
+
+def ask(bazel):
+    with tempfile.TemporaryDirectory() as workspace:
+        Path(workspace, "WORKSPACE").touch()
+        Path(workspace, "MODULE.bazel").touch()
+        commands = (["info", "release"], ["help", "flags-as-proto"], ["help", "completion"], ["clean", "--expunge"])
+        return [subprocess.check_output([bazel, *command], cwd=workspace, text=True) for command in commands][:3]
+
+
+def main():
+    table = {}
+    for bazel in sys.argv[1:]:
+        release, proto, completion = ask(bazel)
+        major = int(re.search(r"\d+", release)[0])
+        valued = set(re.findall(r"--([\w:]+)=", completion)) - OPTIONAL_VALUE
+        for flag in map(fields, fields(base64.b64decode(proto))[1]):
+            name = flag[NAME][0].decode()
+            commands = {command.decode() for command in flag.get(COMMANDS, [])} - {"startup"}
+            if not commands or " " in name:
+                continue
+            takes_value = flag.get(REQUIRES_VALUE, [name in valued])[0]
+            row = table.setdefault(name, {"first": major, "old": "-"})
+            row["kind"] = "value" if takes_value else "switch" if flag.get(HAS_NEGATION, [0])[0] else "bare"
+            row["last"] = major
+            row["commands"] = ",".join(sorted(commands & {"build", "query"} if "build" in commands else commands))
+            row["old"] = flag.get(OLD_NAME, [b""])[0].decode() or row["old"]
+    print("# Made by tests/tools/flag_table.py: name, kind, first and last major version seen, commands, old name")
+    for name, row in sorted(table.items()):
+        print(name, row["kind"], row["first"], row["last"], row["commands"], row["old"])
+
+
+if __name__ == "__main__":
+    main()

@@ -17,7 +17,7 @@ demo: dev
 
 test: dev
 	$(VENV_PYTHON) -m tests.tools.install
-	$(VENV_PYTHON) -m pytest -q -n 2 --dist loadgroup $(ARGS)
+	$(VENV_PYTHON) -m pytest -q -n 2 $(ARGS)
 
 lint: dev
 	$(VENV_PYTHON) -m ruff check .
@@ -25,4 +25,5 @@ lint: dev
 	$(VENV_PYTHON) -m mypy
 
 benchmark: dev
+	$(VENV_PYTHON) -m tests.tools.install
 	$(VENV_PYTHON) -m tests.tools.benchmark $(ARGS)

@@ -35,7 +35,7 @@ class Bazel:
         if self.program != self.path:
             env |= {"BAZEL_REAL": self.path, "BAZELISK_SKIP_WRAPPER": "true"}
         if self.wrapper or launchers.may_lead_back(self.path):
-            env[launchers.CHAIN] = self.chain.through(self.path, watching)
+            env[launchers.CHAIN] = self.chain.through(self.program, watching)
         return env
 
 

@@ -25,7 +25,7 @@ def renamings(argument: Argument, only_newer: bool) -> list[Argument]:
     """The same setting under the names that other releases have for it. Ask Bazel which it knows."""
     if argument.name in _MERGED:
         name, prefix = _MERGED[argument.name]
-        return [_spelled(name, prefix + argument.value)] if argument.value else []
+        return [_spelled(name, prefix + (argument.value or "VALUE"))]
     found = []
     for negation in ("", "no") if argument.name.startswith("no") else ("",):
         names = _other_names(argument.name.removeprefix(negation), only_newer)

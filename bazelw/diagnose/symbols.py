@@ -13,7 +13,7 @@ _LEADING = re.compile(
 )
 _ENCLOSED = re.compile(
     r'"([^"]{1,900})", referenced from:'  # ld64
-    r"|^\s*(\S.{0,900}?), referenced from:"  # Apple's newer linker
+    r'|^([^"]{1,900}?), referenced from:'  # Apple's newer linker
     r"|对[‘`](.{1,900}?)[’']未定义的引用|`([^`']{1,900})' に対する定義されていない参照"
     r"|referencia a `(.{1,900}?)' sin definir"
 )
@@ -45,6 +45,6 @@ def _symbol_in(line: str) -> str | None:
         bare = _BARE.match(rest)
         return bare[0].rstrip(".") if bare else None
     if enclosed := _ENCLOSED.search(line):
-        symbol = enclosed[enclosed.lastindex or 0]
+        symbol = enclosed[enclosed.lastindex or 0].rpartition("  ")[2].strip()
         return symbol.removeprefix("_") if ", referenced from:" in line else symbol  # Mach-O adds an underscore.
     return None

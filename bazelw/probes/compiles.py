@@ -41,37 +41,44 @@ def _standard_in(words: tuple[str, ...] | list[str]) -> re.Match[str] | None:
 def cxx_standard(scene: Scene, suspicion: Suspicion) -> Finding | None:
     if scene.is_running:
         return _standard_from_disk(scene, suspicion)
-    is_demanded = "name" not in suspicion.facts
     candidates = [] if scene.runs_remotely else actions.failed_actions(scene, suspicion.failure)
     findings = [_raise_standard(scene, suspicion, action) for action in candidates]
     if proved := next((finding for finding in findings if finding), None):
         return proved
-    if not is_demanded:
+    if not _demand_in(suspicion):
         return None  # A name that no newer standard supplies is an ordinary mistake.
     if not candidates:
         return Finding([libraries.why_unproved(scene)])
     return Finding([f"{candidates[0].compiler} does not compile it with any newer standard"])
 
 
+def _demand_in(suspicion: Suspicion) -> str:
+    """The message by which the code itself asks for a standard, if it does."""
+    is_guess = "name" in suspicion.facts or "only available" in suspicion.evidence
+    return "" if is_guess else suspicion.evidence.rpartition("error")[2].strip(' :"')
+
+
 def _raise_standard(scene: Scene, suspicion: Suspicion, action: Action) -> Finding | None:
-    """Finds the lowest newer standard under which the file compiles."""
+    """Finds the lowest newer standard under which the file compiles, or at least no longer asks for one."""
     if action.value_of("-c").endswith((".c", ".S", ".s", ".m")):
         return None
-    current = _standard_in(action.args)
-    lowest = max(_rank(suspicion.facts["standard"]), _rank(current[2]) + 1 if current else _default_rank(action) + 1)
+    current, wanted = _standard_in(action.args), _rank(suspicion.facts["standard"])
+    lowest = max(wanted, (_rank(current[2]) if current else _default_rank(action)) + 1)
     # With no -std at all the compiler is in its GNU dialect, which the code may rely on.
-    dialect = current[1] if current else "gnu"
-    for names in _STANDARDS[lowest : lowest + 2]:
-        flag = next(
-            (flag for name in names if compiler.accepts(action, flag := f"-std={dialect}++{name}", "c++")), None
-        )
-        if not flag or not compiler.check_source_again(action, [flag]).ok:
+    dialect, demand = current[1] if current else "gnu", _demand_in(suspicion)
+    for rank, names in list(enumerate(_STANDARDS))[lowest : lowest + 2]:
+        spellings = (f"-std={dialect}++{name}" for name in names)
+        if not (flag := next((flag for flag in spellings if compiler.accepts(action, flag, "c++")), None)):
+            continue
+        result = compiler.check_source_again(action, [flag])
+        if not result.ok and not (demand and rank == wanted and demand not in result.stderr):
             continue
         if rule := _rule_with_own_standard(scene, suspicion.failure):
             advice = f"Raise the -std in the copts of {rule.label} ({scene.shown(rule.path, rule.line)}) to {flag}."
             return Finding(["the rule sets its own standard, which beats any flag"], advice=[advice])
         fix = Fix(flags=(f"--{action.side}cxxopt={flag}",), depends_on=(compiler.program(action),))
-        return Finding([f"{action.compiler} compiles the file with {flag}"], {"standard": names[0]}, fix=fix)
+        outcome = "compiles the file" if result.ok else "gets past this error"
+        return Finding([f"{action.compiler} {outcome} with {flag}"], {"standard": names[0]}, fix=fix)
     return None
 
 

@@ -56,7 +56,8 @@ def system_library(scene: Scene, suspicion: Suspicion) -> Finding | None:
     if resolution.unknown:
         return Finding([*checked, f"no system library has {resolution.unknown}, so a retry would fail too"], facts)
     fix = Fix(flags=tuple(f"--{action.side}linkopt={flag}" for flag in flags), depends_on=(compiler.program(action),))
-    return Finding(checked, facts | {"linkopts": ", ".join(f'"{flag}"' for flag in flags)}, fix=fix)
+    facts |= {"linkopts": ", ".join(f'"{flag}"' for flag in flags), "place": scene.shown(failure.path, failure.line)}
+    return Finding(checked, facts, fix=fix)
 
 
 def why_unproved(scene: Scene) -> str:

@@ -7,10 +7,11 @@ import os
 import re
 import time
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from bazelw import files
 from bazelw.bazel import workspace
+from bazelw.model import Failure
 from bazelw.probes.scene import Scene, once
 
 _WALK_SECONDS = 0.5
@@ -114,3 +115,12 @@ def declaration(scene: Scene, label: str) -> tuple[str, int] | None:
     text = files.read_text(path)
     found = next((found for found in _NAME.finditer(text) if found[1] == name), None)
     return path, text.count("\n", 0, found.end()) + 1 if found else 0
+
+
+def with_target(scene: Scene, failure: Failure) -> Failure:
+    """Bazel 4 and 5 name a link by its output, which for a binary is the target's own name."""
+    if failure.kind != "link" or failure.target or (package := package_of(scene, failure.path)) is None:
+        return failure
+    label = f"//{package}:{failure.description.split()[1].removeprefix(package + '/')}"
+    place = declaration(scene, label)
+    return replace(failure, target=label) if place and place[1] else failure

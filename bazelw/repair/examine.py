@@ -13,7 +13,7 @@ from bazelw.diagnose.engine import Engine
 from bazelw.diagnose.readers import Case
 from bazelw.diagnose.remedy import Remedy
 from bazelw.model import Diagnosis, Failure
-from bazelw.probes import output_base
+from bazelw.probes import output_base, tree
 from bazelw.probes.registry import PROBES
 from bazelw.probes.scene import Scene
 from bazelw.repair import consent
@@ -40,7 +40,7 @@ def failures_in(scene: Scene, output: bytes) -> list[Failure]:
         failures.append(
             Failure("error", f"ERROR: this project requires Bazel {scene.bazel.pin.label} (specified in its pin)")
         )
-    return output_base.genuine(scene, failures)
+    return [tree.with_target(scene, failure) for failure in output_base.genuine(scene, failures)]
 
 
 def exit_code_of(attempt: Attempt) -> int:

@@ -23,5 +23,10 @@ def warn(problem: str) -> None:
     say("warning: " + printable(problem)[:500])
 
 
+_bugs: set[str] = set()
+
+
 def warn_of_bug(where: str, error: Exception) -> None:
-    warn(f"{where} failed and was skipped ({type(error).__name__}: {error})")
+    if (bug := f"{type(error).__name__}: {error}") not in _bugs:
+        _bugs.add(bug)
+        warn(f"{where} failed and was skipped ({bug})")

@@ -1,0 +1,5 @@
+genrule(
+    name = "greeting",
+    outs = ["greeting.txt"],
+    cmd = "echo hello >$@",
+)

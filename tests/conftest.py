@@ -1,0 +1,34 @@
+import os
+import re
+
+import hypothesis
+import pytest
+
+from tests.user import User
+
+hypothesis.settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=150)
+hypothesis.settings.load_profile("quick")
+
+IN_CI = bool(os.environ.get("CI"))
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test sees the settings, state or CI of whoever runs it."""
+    for name in list(os.environ):
+        if re.match(r"XDG_|BAZEL|USE_BAZEL|GITHUB_|(CI|CC|NO_COLOR|COLUMNS|LINES)$|(?i:\w+_proxy$)", name):
+            monkeypatch.delenv(name)
+    (tmp_path / "home").mkdir()
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def user(tmp_path):
+    """Somebody in a workspace, with bazelw first on PATH and no Bazel yet."""
+    return User(tmp_path, tmp_path / "workspace").write({"WORKSPACE": ""})
+
+
+def require(is_there, what):
+    if not is_there:
+        (pytest.fail if IN_CI else pytest.skip)(f"{what} is missing; `make test` installs it")

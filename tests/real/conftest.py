@@ -1,0 +1,85 @@
+"""Workspaces with real Bazel. Each release keeps one folder, and so one warm server, for all its tests."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from tests.conftest import require
+from tests.tools import lab
+from tests.user import User
+
+DEFAULT = "6.5.0"
+
+
+def on(*versions):
+    return pytest.mark.parametrize("real", versions, indirect=True)
+
+
+def remove_contents(folder):
+    for path in folder.iterdir():
+        shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
+
+
+@pytest.fixture(scope="session")
+def workspaces(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("real")
+    yield folder
+    for root in folder.glob("*/workspace"):
+        remove_contents(root)
+        (root / "WORKSPACE").touch()
+        subprocess.run(
+            [lab.launcher(root.parent.name), "clean", "--expunge"], cwd=root, capture_output=True, check=False
+        )
+
+
+class RealUser(User):
+    def __init__(self, scratch, root, version):
+        super().__init__(scratch, root)
+        self.version, self.launcher = version, lab.launcher(version)
+        self.install({"bazel": f'#!/bin/sh\necho "$*" >>{scratch}/calls\nexec {self.launcher} "$@"\n'})
+        self.write({"WORKSPACE": "", **({"MODULE.bazel": ""} if version == "9.0.0" else {})})
+
+    def plain(self, *args, **options):
+        return self.run(self.launcher, *args, **options)
+
+    def calls(self):
+        """Those since the last look."""
+        path = self.scratch / "calls"
+        lines = path.read_text().splitlines() if path.exists() else []
+        path.unlink(missing_ok=True)
+        return lines
+
+    def mends(self, *args, **options):
+        """Real Bazel fails, and then succeeds."""
+        result = self.reported(*args, **options)
+        assert result.returncode == 0, result.stderr
+        assert len(result.attempts) > 1, result.stderr
+        assert "bazelw" not in result.stdout
+        return result
+
+    def explains(self, *args, exit_code=1, **options):
+        result = self.reported(*args, **options)
+        assert (result.returncode, len(result.attempts)) == (exit_code, 1), result.stderr
+        return result
+
+    def is_silent(self, *args, exit_code=1, **options):
+        result = self.explains(*args, exit_code=exit_code, **options)
+        assert "bazelw:" not in result.stderr
+        return result
+
+    def consents(self, remedy_id):
+        self.configure(f'[remedies]\n{remedy_id} = "auto"\n')
+
+
+@pytest.fixture
+def real(request, tmp_path, workspaces):
+    version = getattr(request, "param", DEFAULT)
+    require(lab.launcher(version).exists(), f"Bazel {version}")
+    root = workspaces / version / "workspace"
+    root.mkdir(parents=True, exist_ok=True)
+    remove_contents(root)
+    for path in root.parent.iterdir():
+        if path != root:
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+    return RealUser(tmp_path, root, version)

@@ -1,0 +1,126 @@
+import pytest
+
+from tests.real.conftest import on
+from tests.real.projects import ATOMIC, NOTE, program
+from tests.user import BAZEL
+
+TWO = {"client/BUILD": NOTE["BUILD"].replace("note", "client"), "server/BUILD": NOTE["BUILD"].replace("note", "server")}
+ECHO = {"BUILD": 'sh_binary(name = "echo", srcs = ["echo.sh"])', "echo.sh": '#!/bin/sh\nprintf "[%s]" "$@"\n'}
+
+
+@on("0.24.1", "7.7.1", "9.0.0")
+def test_only_top_level_target(real):
+    real.write(
+        {"lib/BUILD": 'genrule(name = "lib", outs = ["l"], cmd = "touch $@", visibility = ["//visibility:public"])'}
+    )
+    real.write({"BUILD": NOTE["BUILD"].replace("outs", 'srcs = ["//lib:l"], outs')})
+    assert real.mends("build", "-c", "opt").added == ["//:note"]
+    assert real.explains("build", "-c", "opt", exit_code=2, env={"CI": "true"}).ids == ["missing-target"]
+
+
+@on("0.24.1", "9.0.0")
+def test_target_from_the_enclosing_repositorys_manual(real):
+    manual = (
+        "    bazel build -c dbg //client\n"
+        "    bazel build -c opt --copt=-O3 //server //client\n"
+        '    $ bazel build --copt="-O3" \\\r\n        -c opt //server 2>&1 | tee log\n'
+        "    bazel build -c opt --copt=-O3 //...\n"
+        "    bazel build -c opt --copt=-O3 //:gone\n"
+    )
+    real.write(TWO | {"BUILD": "", "../.git/HEAD": "", "../doc/BUILDING.rst": manual})
+    result = real.mends("build", "-c", "opt", "--copt=-O3")
+    assert (result.added, "BUILDING.rst:3" in result.said) == (["//server:server"], True)
+
+
+def test_order_of_evidence(real):
+    real.write(TWO | NOTE | {"README.md": "Run `bazel build --copt //client //:note`.\n"})
+    assert real.mends("build", "--copt", "//client").attempts[-1]["argv"] == ["build", "//client"]
+    assert real.mends("build", "--copt=-O3//client:client").added == ["--copt=-O3", "//client:client"]
+    real.write({".bazelw.toml": 'default_targets = ["//server"]'})
+    assert real.mends("build", "--copt", "//client", env={"CI": "1"}).added == ["//server:server"]
+    real.write({".bazelw.toml": 'default_targets = ["//server:gone"]'})
+    assert "does not find" in real.explains("build", exit_code=2).said
+
+
+@on("7.7.1", "9.0.0")
+def test_no_evidence(real):
+    said = real.write(TWO).explains("build", exit_code=2).said
+    assert all(text in said for text in ("//client:client", "//server:server", "-- $TARGETS", 'missing-target = "off"'))
+    assert real.explains("test", exit_code=4).ids == ["missing-target"]
+
+
+def test_picker(real):
+    terminal = real.write(TWO).terminal(BAZEL, "build")
+    terminal.expect("which one")
+    terminal.sendline("2")
+    assert (terminal.finish(), real.calls()[-1]) == (0, "build //server:server")
+
+
+def test_empty_on_purpose(real):
+    real.write(NOTE | {"empty/BUILD": "", "none.txt": ""})
+    for args in (["--"], ["--target_pattern_file=none.txt"], ["//empty:all"]):
+        real.is_silent("build", *args, exit_code=0)
+    real.write({".bazelrc": "build //:note\n"}).is_silent("build", exit_code=0)
+    real.write({".bazelrc": "", ".bazelw.toml": '[remedies]\nmissing-target = "off"'}).is_silent("build", exit_code=0)
+
+
+def test_never_guesses_what_to_run(real):
+    result = real.write(ECHO).explains("run", exit_code=2)
+    assert ("bazel run //:echo" in result.said, result.stdout) == (True, "")
+
+
+@on("0.24.1", "9.0.0")
+def test_options_on_the_wrong_side_of_the_command(real):
+    result = real.write(NOTE).mends("-c", "opt", "build", "--connect_timeout_secs", "50", "//:note", "--nohome_rc")
+    assert result.attempts[-1]["argv"] == [
+        "--connect_timeout_secs",
+        "50",
+        "--nohome_rc",
+        "build",
+        "-c",
+        "opt",
+        "//:note",
+    ]
+    assert "nothing is remembered" in real.bazelw("fixes").stdout
+
+
+@on("9.0.0")
+def test_renamed_flags(real):
+    result = real.write(NOTE).mends("build", "--local_ram_resources", "2048", "--local_cpu_resources=2", "//:note")
+    assert result.added == ["--local_resources=memory=2048", "--local_resources=cpu=2"]
+    real.write({".bazelrc": "\nbuild --local_ram_resources=9\n"})
+    assert "--local_resources=memory=9 in .bazelrc:2" in real.explains("build", "//:note", exit_code=2).said
+
+
+@on("6.5.0", "7.7.1")
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        (["–c", "opt", "—keep_going"], ["-c", "opt", "--keep_going"]),
+        (["--copt=“-DA=1”"], ["--copt=-DA=1"]),
+        (["--workspace_status_command=“echo", "A", "1”"], ["--workspace_status_command=echo A 1"]),
+    ],
+)
+def test_typographic_characters(real, typed, meant):
+    real.write(program("int main(void) { return 0; }\n"))
+    assert real.mends("build", *typed, "//:app").attempts[-1]["argv"] == ["build", *meant, "//:app"]
+
+
+def test_run_arguments_need_consent(real):
+    args = ["run", "//:echo", "in", "--to=two words", "-k", "--output_base=mine"]
+    assert "-k -- in '--to=two words' --output_base=mine" in real.write(ECHO).explains(*args, exit_code=2).said
+    real.consents("run-args-missing-separator")
+    assert real.mends(*args).stdout == "[in][--to=two words][--output_base=mine]"
+
+
+@on("0.24.1", "7.7.1")
+def test_run_is_mended_and_starts_once_on_the_real_stdin(real):
+    real.write(program(ATOMIC))
+    real.write(
+        {
+            "p/BUILD": 'sh_binary(name = "p", srcs = ["p.sh"], data = ["//:app"])',
+            "p/p.sh": '#!/bin/sh\ncat; printf "[%s]" "$@"; exit 5\n',
+        }
+    )
+    result = real.reported("run", "--nocheck_visibility", "//p", "--", "", "--linkopt=x", input="piped")
+    assert (result.returncode, result.stdout, result.added) == (5, "piped[][--linkopt=x]", ["--linkopt=-latomic"])

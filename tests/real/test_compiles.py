@@ -1,0 +1,159 @@
+import pytest
+
+from tests.real.conftest import on
+from tests.real.projects import ATOMIC, NEEDS_CXX17, NOTE, dependency, program
+
+MAIN = "int main() { return 0; }\n"
+LIBRARY = 'cc_library(name = "lib", srcs = ["%s"], copts = %s, linkstatic = 1)\n'
+
+
+@on("0.24.1", "7.7.1")
+@pytest.mark.parametrize(("target", "side"), [("//:app", ""), ("//:generated", "host_")])
+def test_cxx_standard(real, target, side):
+    result = real.write(program(NEEDS_CXX17 + MAIN, "app.cc")).mends("build", target)
+    assert [word.replace("gnu++", "c++") for word in result.added] == [f"--{side}cxxopt=-std=c++17"]
+
+
+def test_fixes_chain(real):
+    result = real.write(program(NEEDS_CXX17 + ATOMIC, "app.cc")).mends("build", "//:app")
+    assert (result.added, len(result.attempts)) == (["--cxxopt=-std=c++17", "--linkopt=-latomic"], 3)
+
+
+def test_standard_by_what_the_code_uses(real):
+    real.write(program("#include <optional>\nstd::optional<int> n;\n" + MAIN, "app.cc"))
+    assert real.mends("build", "--cxxopt=-std=gnu++14", "//:app").added == ["--cxxopt=-std=gnu++17"]
+
+
+def test_missing_include_in_own_code_is_no_matter_of_standards(real):
+    real.write(program("std::optional<int> n;\n" + MAIN, "app.cc")).is_silent("build", "//:app")
+
+
+def test_standard_is_never_lowered(real):
+    real.write(program('#error "This library requires C++17 or later"\n', "app.cc"))
+    assert real.explains("build", "--cxxopt=-std=c++20", "//:app").ids == ["cxx-standard-too-old"]
+
+
+def test_rule_with_its_own_standard(real):
+    real.write(program(NEEDS_CXX17 + MAIN, "app.cc", 'copts = ["-std=c++14"]'))
+    assert "copts of //:app (BUILD:1)" in real.explains("build", "//:app").said
+
+
+def test_old_standard_cuts_a_build_short(real):
+    """The slow step is slow only the first time, and the compile waits until it has begun."""
+    build = f"""
+MARK = "{real.root}/started"
+genrule(name = "slow", outs = ["x"], cmd = "mkdir %s && sleep 600; touch $@" % MARK, local = 1)
+genrule(name = "gate", outs = ["gate.h"], cmd = "until test -e %s; do sleep .1; done; touch $@" % MARK, local = 1)
+cc_binary(name = "app", srcs = ["app.cc", "gate.h"])
+"""
+    real.write({"app.cc": NEEDS_CXX17 + MAIN, "BUILD": build})
+    result = real.mends("build", "-k", "--jobs=2", "//:app", "//:slow")
+    assert [attempt["exit_code"] for attempt in result.attempts] == [8, 0]
+
+
+XNNPACK_KERNELS = """
+config_setting(name = "no_NAME", values = {"define": "xnn_enable_NAME=false"})
+cc_library(
+    name = "NAME", srcs = ["k.c"], linkstatic = 1, copts = select({":no_NAME": [], "//conditions:default": ["-mNAME"]}),
+)
+"""
+OLD_GCC = """#!/bin/sh
+for word; do
+  case $word in -mavxvnniint8 | -mavx512fp16)
+    echo "gcc: error: unrecognized command line option '$word'" >&2; exit 1
+  esac
+done
+exec gcc "$@"
+"""
+
+
+def test_xnnpack(real):
+    build = "".join(XNNPACK_KERNELS.replace("NAME", name) for name in ("avxvnniint8", "avx512fp16", "avxvnni"))
+    real.install({"old-gcc": OLD_GCC})
+    real.write(dependency("XNNPACK", {"BUILD": build, "k.c": "int k;\n"}))
+    result = real.mends("build", "--jobs=1", f"--repo_env=CC={real.installed}/old-gcc", "@XNNPACK//:all")
+    assert len(result.attempts) == 2
+    assert result.added == ["--define=xnn_enable_avxvnniint8=false", "--define=xnn_enable_avx512fp16=false"]
+
+
+@pytest.mark.parametrize(("target", "side"), [("//:app", ""), ("//:generated", "host_")])
+def test_ccache(real, target, side):
+    real.write(program(MAIN, "app.cc"))
+    # Outside /tmp, which the sandbox leaves writable.
+    flags = ["--repo_env=CC=/usr/lib/ccache/gcc", f"--{side}action_env=CCACHE_DIR=/var/empty/ccache"]
+    result = real.mends("build", *flags, target, env={"CCACHE_DIR": str(real.scratch / "ccache")})
+    assert (result.ids, result.added[-1]) == (["ccache-in-sandbox"], f"--{side}action_env=CCACHE_DISABLE=1")
+
+
+@pytest.mark.parametrize(
+    ("remedy", "name", "source", "copts", "flag"),
+    [
+        (
+            "werror-new-compiler",
+            "a.c",
+            "int f(void) { int n; return 0; }\n",
+            '["-Werror"]',
+            "--copt=-Wno-error=unused-variable",
+        ),
+        (
+            "missing-std-include",
+            "a.cc",
+            "#include <cstddef>\nstd::uint8_t n;\nuint8_t m;\n",
+            "[]",
+            "--cxxopt=-includecstdint",
+        ),
+    ],
+)
+def test_offered_for_a_dependency_and_silent_for_own_code(real, remedy, name, source, copts, flag):
+    library = {"BUILD": LIBRARY % (name, copts), name: source}
+    real.write(dependency("codec", library) | library).is_silent("build", "//:lib")
+    assert real.explains("build", "@codec//:lib").ids == [remedy]
+    real.consents(remedy)
+    assert real.mends("build", "@codec//:lib").added == [flag]
+
+
+def test_stale_toolchain(real):
+    def install(release):
+        real.install(
+            {f"{release}/vendor.h": "", "cc": f'#!/bin/sh\nexec gcc -idirafter {real.installed}/{release} "$@"\n'}
+        )
+
+    args = ["build", f"--repo_env=CC={real.installed}/cc", "//:app"]
+    install("old")
+    assert real.write(program(MAIN, "app.cc")).plain(*args).returncode == 0
+    install("new")
+    real.write({"app.cc": "#include <vendor.h>\n" + MAIN})
+    assert real.explains(*args).ids == ["stale-toolchain"]
+    real.consents("stale-toolchain")
+    real.mends(*args)
+
+
+def test_killed_compiler(real):
+    """Two compilers at once are too many: the second is killed, and the real gcc reports it."""
+    real.install(
+        {
+            "cc": f'#!/bin/sh\nexec gcc -B{real.installed}/ "$@"\n',
+            "cc1plus": f'#!/bin/sh\ncase "$*" in *part*) exec 9>{real.scratch}/memory; flock -n 9 || kill -KILL $$; '
+            "sleep 1;; esac\n"
+            'exec "$(gcc -print-prog-name=cc1plus)" "$@"\n',
+        }
+    )
+    real.write(
+        {f"part{n}.cc": "" for n in range(3)}
+        | {"BUILD": 'cc_library(name = "lib", srcs = glob(["*.cc"]), linkstatic = 1)'}
+    )
+    flags = ["--jobs=3", "--local_cpu_resources=3", "--spawn_strategy=local", f"--repo_env=CC={real.installed}/cc"]
+    assert real.mends("build", *flags, "//:lib").added == ["--jobs=1"]
+
+
+def test_killed_server(real):
+    server = real.plain("info", "server_pid").stdout.strip()
+    real.write({"BUILD": NOTE["BUILD"].replace('"touch $@"', f'"kill -KILL {server} && sleep 5; touch $@", local = 1')})
+    result = real.mends("build", "--jobs=2", "//:note")
+    assert (result.ids, result.added) == (["server-terminated"], ["--jobs=1"])
+
+
+def test_heap(real):
+    real.write({".bazelrc": "startup --host_jvm_args=-Xmx200m\n", "big.bzl": 'BIG = "x" * 250000000\n'})
+    real.write({"BUILD": 'load(":big.bzl", "BIG")\n' + NOTE["BUILD"]})
+    assert real.mends("build", "//:note").added == ["--host_jvm_args=-Xmx1024m"]

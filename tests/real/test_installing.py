@@ -1,0 +1,64 @@
+"""Each way of getting bazelw mends a real build from another folder."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.real.conftest import on
+from tests.real.projects import NEEDS_LIBGCC
+from tests.user import CLONE
+
+
+@pytest.fixture
+def copy(tmp_path):
+    folder = tmp_path / "a clone"
+    shutil.copytree(CLONE, folder, symlinks=True, ignore=shutil.ignore_patterns(".*", "__pycache__", "tests"))
+    return folder
+
+
+def run(*argv):
+    subprocess.run(argv, check=True, capture_output=True)
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_installed_package(real, copy, source):
+    venv = real.scratch / "venv"
+    run(sys.executable, "-m", "venv", venv)
+    if source == "wheel":
+        run(venv / "bin/pip", "wheel", "--no-deps", "--wheel-dir", real.scratch, copy)
+        wanted = next(real.scratch.glob("bazelw-*.whl"))
+    else:
+        for words in (
+            ["init"],
+            ["add", "."],
+            ["-c", "user.name=x", "-c", "user.email=x@example.org", "commit", "-m", "x"],
+        ):
+            run("git", "-C", copy, *words)
+        wanted = f"git+{copy.as_uri()}"
+    run(venv / "bin/pip", "install", wanted)
+    shutil.rmtree(copy)
+    assert not (venv / "bin/bazel").exists()
+
+    real.write(NEEDS_LIBGCC).env["PATH"] = f"{venv}/bin:{real.installed}:/usr/bin:/bin"
+    assert "bazelw: built with --linkopt=-lgcc" in real.run("bazelw", "build", "//:app").stderr
+    shimmed = real.run("sh", "-c", 'eval "$(bazelw shim)"; bazel build //:app')
+    assert (shimmed.returncode, "adding the remembered" in shimmed.stderr) == (0, True)
+    assert list(venv.rglob("multi3.c"))
+
+
+def test_clone_sets_itself_up_on_first_use(real, copy):
+    (real.installed / "python3").symlink_to(os.path.realpath(sys.executable))
+    real.write(NEEDS_LIBGCC).env["PATH"] = f"{copy}/bin:{real.installed}:/usr/bin:/bin"
+    first, second = (real.run("bazel", "build", "//:app") for _ in range(2))
+    assert (first.returncode, first.stdout, second.returncode) == (0, "", 0), first.stderr
+    assert ["installing its dependencies" in result.stderr for result in (first, second)] == [True, False]
+
+
+@on("0.24.1", "9.0.0")
+def test_demonstration(real):
+    result = real.run(sys.executable, "-m", "tests.tools.demo", env={"PYTHONPATH": str(CLONE), "CI": "true"})
+    assert result.returncode == 0, result.stderr
+    assert "bazelw: built with" in result.stderr

@@ -1,0 +1,208 @@
+import re
+
+import pytest
+
+from tests.conftest import require
+from tests.real import projects
+from tests.real.conftest import on
+from tests.real.projects import ATOMIC, MONOLITHIC, SPLIT, SPLIT_FRAMEWORK, cross, program
+from tests.tools import lab
+
+NO_DEFAULTS = 'linkopts = ["-nodefaultlibs", "-lc"]'
+OLD_LIBRARIES = lab.OLD_SYSROOT / "usr/lib64"
+OLD_GLIBC = [
+    f"--linkopt={flag}" for flag in (f"--sysroot={lab.OLD_SYSROOT}", f"-B{OLD_LIBRARIES}", f"-L{OLD_LIBRARIES}")
+]
+
+
+def calling(*functions):
+    declarations = "".join(f'char f{number}(void) __asm__("{name}");\n' for number, name in enumerate(functions))
+    calls = " + ".join(f"f{number}()" for number in range(len(functions)))
+    return f"{declarations}int main(int n, char **v) {{ return n > 9 ? {calls} : 0; }}\n"
+
+
+@on("0.24.1", "6.5.0", "7.7.1")
+def test_libgcc_helper(real):
+    result = real.write(projects.NEEDS_LIBGCC).mends("build", "//:app")
+    assert (result.added, real.run("bazel-bin/app").returncode) == (["--linkopt=-lgcc"], 0)
+
+
+@pytest.mark.parametrize("linker", ["bfd", "gold", "lld", "mold"])
+def test_all_libraries_in_one_attempt_with_each_linker(real, linker):
+    real.write(program(calling("compress2", "inflateMark", "ns_initparse", "__atomic_load_16"), attributes=NO_DEFAULTS))
+    flags = [f"--linkopt=-fuse-ld={linker}", "--nostart_end_lib", "--verbose_failures"]
+    result = real.mends("build", *flags, "//:app")
+    assert (len(result.attempts), result.added) == (
+        2,
+        [f"--linkopt=-l{name}" for name in ("atomic", "resolv", "z")],
+    )
+
+
+def test_symbols_beyond_llds_limit_of_errors(real):
+    maths = [
+        f"{name}{suffix}"
+        for name in ("sin", "cos", "tan", "exp", "log", "pow", "erf", "cbrt")
+        for suffix in ("", "f", "l")
+    ]
+    real.write(program(calling(*maths, "crc32"), attributes=NO_DEFAULTS))
+    result = real.mends("build", "--linkopt=-fuse-ld=lld", "--repo_env=BAZEL_LINKLIBS=-lc", "//:app")
+    assert "too many errors" in result.stderr
+    assert (len(result.attempts), result.added) == (2, ["--linkopt=-lm", "--linkopt=-lz"])
+
+
+def test_libraries_of_an_old_glibc(real):
+    require(lab.OLD_SYSROOT.exists(), "the old glibc")
+    real.write(program(calling("dlopen", "shm_open", "pthread_create")))
+    result = real.mends("build", *OLD_GLIBC, "--repo_env=BAZEL_LINKLIBS=-static-libgcc", "//:app")
+    assert result.added == ["--linkopt=-ldl", "--linkopt=-lrt", "--linkopt=-pthread"]
+
+
+def test_cxx_runtime_and_filesystem(real):
+    source = (
+        "#include <experimental/filesystem>\n#include <iostream>\n"
+        'int main() { std::cout << std::experimental::filesystem::exists("/"); }\n'
+    )
+    real.write(cross("aarch64-linux-gnu") | program(source, "app.cc"))
+    result = real.mends("build", "--config=board", "//:app")
+    assert (len(result.attempts), result.added) == (2, ["--linkopt=-lstdc++fs", "--linkopt=-lstdc++"])
+    assert real.run("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "bazel-bin/app").stdout == "1"
+
+
+def test_compiler_rt(real):
+    result = real.write(program(calling("__muloti4"))).mends("build", "--repo_env=CC=clang", "//:app")
+    assert result.added[0] == "--linkopt=--rtlib=compiler-rt"
+
+
+@pytest.mark.parametrize("sanitizer", ["address", "undefined"])
+def test_sanitizer_runtime(real, sanitizer):
+    real.write(program("int main(int n, char **v) { return v[0][0] + n < 0; }\n"))
+    assert real.mends("build", f"--copt=-fsanitize={sanitizer}", "//:app").added == [
+        f"--linkopt=-fsanitize={sanitizer}"
+    ]
+
+
+@on("0.24.1", "7.7.1")
+def test_tool_gets_the_host_flag(real):
+    assert real.write(program(ATOMIC)).mends("build", "//:generated").added == ["--host_linkopt=-latomic"]
+
+
+def test_both_sides_under_keep_going_which_is_left_to_finish(real):
+    real.write(program(ATOMIC))
+    real.write({"slow/BUILD": 'genrule(name = "slow", outs = ["x"], cmd = "sleep 3; touch $@")'})
+    result = real.mends("build", "-k", "--jobs=3", "//:generated", "//:app", "//slow")
+    assert [attempt["exit_code"] for attempt in result.attempts] == [1, 0]
+    assert sorted(result.added) == ["--host_linkopt=-latomic", "--linkopt=-latomic"]
+
+
+@on("0.24.1", "7.7.1")
+def test_own_missing_symbol_gets_silence(real):
+    real.write(program(calling("my_tensorflow_multi3"))).is_silent("build", "//:app")
+
+
+def test_no_retry_while_another_symbol_would_still_be_missing(real):
+    result = real.write(program(calling("crc32", "mine"))).explains("build", "//:app")
+    assert "no system library has mine" in result.said
+
+
+@on("0.24.1", "7.7.1")
+@pytest.mark.parametrize(
+    ("rc", "flag"), [(SPLIT + MONOLITHIC, "--config=monolithic"), (SPLIT, "--define=framework_shared_object=false")]
+)
+def test_split_framework(real, rc, flag):
+    result = real.write(SPLIT_FRAMEWORK | {".bazelrc": rc}).mends("build", "//:app")
+    assert (result.added, real.run("bazel-bin/app").returncode) == ([flag], 0)
+    assert "changes what is built" in result.said
+    assert real.reported("build", "//:note").added == []
+    assert real.reported("build", ":app").added == [flag]
+
+
+def test_pip_package_stays_split(real):
+    result = real.write(SPLIT_FRAMEWORK | {".bazelrc": SPLIT + MONOLITHIC}).explains("build", "//:build_pip_package")
+    assert "pip package" in result.said
+
+
+@on("0.24.1", "7.7.1")
+def test_doomed_build_is_cut_short(real):
+    real.write(
+        SPLIT_FRAMEWORK
+        | {".bazelrc": f"{SPLIT}{MONOLITHIC}build -k --jobs=2 --color=yes --curses=yes --show_timestamps\n"}
+    )
+    result = real.reported("build", "//:app", "//:slow", env={"BAZELW_MODE": "strict"})
+    assert [attempt["exit_code"] for attempt in result.attempts] == [8, 0]
+    assert result.returncode == 1
+
+
+@pytest.mark.parametrize(
+    ("real", "triple", "flags"),
+    [
+        ("0.24.1", "arm-linux-gnueabihf", "-marm"),
+        ("6.5.0", "arm-linux-gnueabihf", "-mthumb -mfpu=neon"),
+        ("6.5.0", "arm-linux-gnueabi", "-marm"),
+        ("7.7.1", "arm-linux-gnueabi", "-mthumb"),
+    ],
+    indirect=["real"],
+)
+def test_multi3_is_supplied_and_multiplies(real, triple, flags):
+    rc = "".join(f"build:board --copt={flag} --linkopt={flag}\n" for flag in flags.split())
+    rc += "build --noincompatible_enable_cc_toolchain_resolution\n" * (real.version == "7.7.1")
+    result = real.write(cross(triple, rc) | projects.CALLS_MULTI3).mends("build", "--config=board", "//:app")
+    assert re.fullmatch(r"--linkopt=.*/\.cache/bazelw/libmulti3-[0-9a-f]{16}\.a", result.added[0])
+    assert real.run("qemu-arm", "-L", f"/usr/{triple}", "bazel-bin/app").returncode == 0
+
+
+def test_the_source_that_save_prints_mends_plain_bazel(real):
+    real.write(cross("arm-linux-gnueabihf") | projects.CALLS_MULTI3).mends("build", "--config=board", "//:app")
+    rc = (real.root / ".bazelrc").read_text()
+    source, rule = re.search(r"(?s)(/\* __multi3.*)(cc_library.*)", real.bazelw("fixes", "save").stdout).groups()
+    assert (real.root / ".bazelrc").read_text() == rc
+    real.write(
+        {"multi3.c": source, "BUILD": rule + projects.CALLS_MULTI3["BUILD"].replace("])", '], deps = [":multi3"])')}
+    )
+    assert real.plain("build", "--config=board", "//:app").returncode == 0
+    assert real.run("qemu-arm", "-L", "/usr/arm-linux-gnueabihf", "bazel-bin/app").returncode == 0
+
+
+def test_another_helper_is_explained(real):
+    real.write(cross("arm-linux-gnueabihf") | program(calling("__multi3", "__udivti3")))
+    result = real.explains("build", "--config=board", "//:app")
+    assert (result.ids, "cannot supply __udivti3" in result.said) == (["link-int128-helper"], True)
+
+
+COUNTER = "int ticks;\nint tick(void) { return ++ticks; }\n"
+PLUGIN = 'cc_binary(name = "libplugin.so", srcs = ["%s"], linkshared = 1)\n'
+
+
+@on("0.24.1", "6.5.0")
+def test_fpic(real):
+    real.write(cross("aarch64-linux-gnu") | {"BUILD": PLUGIN % "tick.c", "tick.c": COUNTER})
+    assert real.mends("build", "--config=board", "//:libplugin.so").added == ["--copt=-fPIC"]
+
+
+def test_no_fpic_for_a_prebuilt_object(real):
+    real.write(cross("aarch64-linux-gnu") | {"BUILD": PLUGIN % "tick.o", "tick.c": COUNTER})
+    real.run("aarch64-linux-gnu-gcc", "-c", "tick.c")
+    assert "did not compile" in real.explains("build", "--config=board", "//:libplugin.so").said
+
+
+@pytest.mark.parametrize(("fault", "remedy"), [("", "linker-not-found"), ("kill -SEGV $$", "linker-crashed")])
+def test_another_linker_is_offered(real, fault, remedy):
+    real.write(program("int main(void) { return 0; }\n"))
+    flags = ["--linkopt=-fuse-ld=gold", f"--repo_env=CC={real.installed}/cc"]
+    if fault:
+        real.install({"cc": f'#!/bin/sh\nexec gcc -B{real.installed} "$@"\n', "ld.gold": f"#!/bin/sh\n{fault}\n"})
+    else:
+        flags = ["--repo_env=CC=clang", "--linkopt=-fuse-ld=absent"]
+    assert real.explains("build", *flags, "//:app").ids == [remedy]
+    real.consents(remedy)
+    assert real.mends("build", *flags, "//:app").added == ["--linkopt=-fuse-ld=lld"]
+
+
+@on("6.5.0", "7.7.1")
+def test_probe_keeps_the_analysis_cache_of_a_test_command(real):
+    real.write({"BUILD": 'cc_test(name = "t", srcs = ["t.c"], size = "small")', "t.c": calling("mine")})
+    real.write({".bazelrc": "test --test_env=A=1 --copt=-DT\ntest:ci --copt=-DCI --test_verbose_timeout_warnings\n"})
+    args = ["test", "--config=ci", f"--linkopt=-B{real.installed}", "//:t"]
+    real.is_silent(*args)
+    assert any(" aquery " in f" {call} " for call in real.calls())
+    assert "discarding analysis cache" not in real.plain(*args).stderr
+    assert real.write({"t.c": calling("crc32")}).mends(*args).added == ["--linkopt=-lz"]

@@ -1,0 +1,185 @@
+"""Measures bazelw beside bare Bazel and Bazelisk. docs/performance.md gives the method and the figures."""
+
+import argparse
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from tests.real.projects import NEEDS_LIBGCC, NOTE
+from tests.tools import lab
+
+CLONE = Path(__file__).resolve().parents[2]
+BAZELW = str(CLONE / "bin/bazelw")
+WARNING = (
+    "shop/cart.cc:120:7: warning: unused variable 'total' [-Wunused-variable]\n  120 |   int total = 0;\n"
+    "      |       ^~~~~\n"
+)
+MEGABYTE = 10**6
+
+
+class Bench:
+    def __init__(self, scratch, rounds):
+        self.scratch, self.rounds, self.root = scratch, rounds, scratch / "workspace"
+        self.env = {"PATH": "/usr/bin:/bin", "HOME": str(scratch), "LANG": "C.UTF-8"}
+        self.misses = 0
+
+    def lay_out(self, texts):
+        shutil.rmtree(self.root, ignore_errors=True)
+        lab.write_files(self.root, {"WORKSPACE": "", "MODULE.bazel": ""} | texts)
+
+    def time(self, argv, exit_code=0, **variables):
+        """With peak=True, peak() then gives the memory of the largest process involved."""
+        started = time.perf_counter()
+        # GNU time is small, and a child starts with its parent's peak.
+        argv = ["/usr/bin/time", "-qf%M", f"-o{self.scratch}/peak", *argv] if variables.pop("peak", False) else argv
+        quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+        result = subprocess.run(argv, cwd=self.root, env=self.env | variables, check=False, **quiet)
+        seconds = time.perf_counter() - started
+        assert result.returncode == exit_code, (argv, result.returncode)
+        return seconds
+
+    def peak(self):
+        return int((self.scratch / "peak").read_text()) * 1024 / MEGABYTE
+
+    def interleaved(self, contenders, rounds):
+        """Medians. The first run after each switch is discarded: a changed environment costs Bazel time."""
+        samples = {name: [] for name in contenders}
+        for _ in range(rounds):
+            for name, (argv, variables) in contenders.items():
+                samples[name] += [self.time(argv, **variables) for _ in range(4)][1:]
+        return {name: statistics.median(seconds) for name, seconds in samples.items()}
+
+    def row(self, what, figure, target="", is_met=True):
+        self.misses += not is_met
+        print(f"| {what} | {figure} | {target}{'' if is_met else ' (MISSED)'} |", flush=True)
+
+    def with_bazel(self, path):
+        """Found on PATH, as a user's would be."""
+        folder = Path(tempfile.mkdtemp(dir=self.scratch))
+        (folder / "bazel").symlink_to(path)
+        return {"PATH": f"{CLONE}/bin:{folder}:{self.env['PATH']}"}
+
+    def no_op_build(self, version):
+        self.lay_out(NOTE)
+        bazel, build = str(lab.launcher(version)), ["build", "//:note"]
+        contenders = {
+            "bare": ([bazel, *build], {}),
+            "bazelw": ([BAZELW, *build], self.with_bazel(bazel)),
+            "Bazelisk": ([str(lab.BAZELISK), *build], {"USE_BAZEL_VERSION": bazel}),
+        }
+        self.interleaved(contenders, 15)  # For the JVM to warm up.
+        medians = self.interleaved(contenders, self.rounds)
+        self.time([bazel, "clean", "--expunge"])
+        ours, theirs = (medians[name] / medians["bare"] for name in ("bazelw", "Bazelisk"))
+        figure = f"{ours:.2f} times bare Bazel's {medians['bare'] * 1000:.0f} ms; Bazelisk {theirs:.2f}"
+        self.row(f"warm no-op build, Bazel {version}", figure, "at most 1.20 times", ours <= 1.2)
+
+    def own_cost(self):
+        """With /bin/true for Bazel, whose own noise would drown the difference."""
+        self.lay_out({})
+        python, found = str(CLONE / ".venv/bin/python"), self.with_bazel("/bin/true")
+        contenders = {"python": ([python, "-IS", "-c", ""], {})}
+        contenders |= {
+            words: ([BAZELW, *words.split()], found) for words in ("--version", "info", "query //...", "build //:a")
+        }
+        medians = {name: seconds * 1000 for name, seconds in self.interleaved(contenders, self.rounds).items()}
+        bare = medians.pop("python")
+        for words, total in medians.items():
+            is_bound = not words.startswith("build")
+            figure = f"{total - bare:.1f} ms over the {bare:.1f} ms of `python -IS`"
+            self.row(f"`{words}`", figure, "at most 10 ms over" * is_bound, total - bare <= 10 or not is_bound)
+
+    def flood(self, megabytes):
+        """A Bazel that prints warnings, then a failure that takes the whole catalogue to explain."""
+        self.lay_out({"warnings": WARNING * (10 * MEGABYTE // len(WARNING))})
+        script = (
+            f"#!/bin/sh\n{{ cat {'warnings ' * (megabytes // 10)}; "
+            f"echo 'ERROR: Checksum was 1 but wanted 2'; }} >&2\nexit 1\n"
+        )
+        lab.write_files(self.root, {"flood": script})
+        return self.root / "flood"
+
+    def relay(self, megabytes):
+        found = self.with_bazel(self.flood(megabytes))
+        command = ["bash", "-c", f"set -o pipefail; {BAZELW} build //:a 2>&1 | cat"]
+        speed = megabytes / statistics.median(self.time(command, 1, peak=True, **found) for _ in range(3))
+        figure = f"{speed:.0f} MB/s, peak {self.peak():.0f} MB"
+        self.row(
+            f"relaying {megabytes} MB of warnings",
+            figure,
+            "200 MB/s or more, under 50 MB",
+            speed >= 200 and self.peak() < 50,
+        )
+
+    def explain(self):
+        seconds = self.time(
+            ["sh", "-c", f"{self.flood(1000)} 2>&1 | {BAZELW} explain - | grep checksum-mismatch"], peak=True
+        )
+        self.row(
+            "`explain` of a 1 GB log", f"{seconds:.1f} s, peak {self.peak():.0f} MB", "under 100 MB", self.peak() < 100
+        )
+
+    def hostile(self):
+        """Linear if ten times the input takes no more than about ten times as long."""
+        header = "ERROR: /w/BUILD:1:1: Linking a failed: (Exit 1): gcc failed: error executing command\n"
+        times = []
+        for count in (1000, 10_000):
+            text = "".join(f"{header}error: undefined reference to 's{n}' {'error: C++ ' * 30}\n" for n in range(count))
+            self.lay_out({"log": text})
+            times.append(self.time([BAZELW, "explain", "log"]))
+        figure = f"{times[0]:.1f} s and {times[1]:.1f} s"
+        self.row("`explain` of 1,000 and 10,000 different failures", figure, "linear", times[1] < 12 * times[0])
+
+    def link_fix(self, version):
+        self.lay_out(NEEDS_LIBGCC)
+        stamps, bazel = self.scratch / "stamps", lab.launcher(version)
+        stamp = f'case "$1" in build) date +%s.%N >>{stamps};; esac'
+        lab.write_files(self.scratch, {"stamping": f'#!/bin/sh\n{stamp}\n{bazel} "$@"; code=$?\n{stamp}\nexit $code\n'})
+        gaps = []
+        for _ in range(7):
+            stamps.write_text("")
+            self.time([BAZELW, "build", "//:app"], CI="1", **self.with_bazel(self.scratch / "stamping"))
+            _, ended, retried, _ = map(float, stamps.read_text().split())
+            gaps.append(retried - ended)
+        self.time([bazel, "clean", "--expunge"])
+        gap = statistics.median(gaps)
+        self.row(f"from exit to retry for a link fix, Bazel {version}", f"{gap:.2f} s", "under 0.5 s", gap < 0.5)
+
+    def large_tree(self):
+        self.lay_out(
+            {
+                f"p{n}/{name}": "bazel build -k\n"
+                for n in range(5000)
+                for name in ("BUILD", *(f"{m}.md" for m in range(19)))
+            }
+        )
+        bazel = str(lab.launcher("7.7.1"))
+        bare = [self.time([bazel, "build"]) for _ in range(3)][-1]
+        extra = self.time([BAZELW, "build"], 2, **self.with_bazel(bazel)) - bare
+        self.time([bazel, "clean", "--expunge"])
+        self.row("looking for a missing target in 100,000 files", f"{extra:.1f} s", "under 3 s", extra < 3)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=40)
+    parser.add_argument("only", nargs="*", help="names of measurements, like relay")
+    options = parser.parse_args()
+    plan = [("no_op_build", version) for version in lab.VERSIONS] + [("own_cost",), ("relay", 200), ("relay", 2000)]
+    plan += [*(("link_fix", version) for version in lab.VERSIONS[:3]), ("explain",), ("hostile",), ("large_tree",)]
+    print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}\n\n| | measured | target |\n| --- | --- | --- |")
+    with tempfile.TemporaryDirectory(prefix="bazelw-benchmark-") as scratch:
+        bench = Bench(Path(scratch), options.rounds)
+        for name, *args in plan:
+            if name in options.only or not options.only:
+                getattr(bench, name)(*args)
+    return 1 if bench.misses else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

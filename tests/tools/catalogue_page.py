@@ -1,0 +1,52 @@
+"""Writes docs/remedies.md from the catalogue."""
+
+import itertools
+from pathlib import Path
+
+from bazelw.cli.remedies import in_general, level_of
+from bazelw.diagnose import catalogue
+
+PAGE = Path(__file__).resolve().parents[2] / "docs/remedies.md"
+THEMES = {
+    "command": "The command line",
+    "compile": "Compiles",
+    "host": "This machine",
+    "link": "Links",
+    "modules": "Modules and lock files",
+    "network": "Downloads",
+    "platform": "Toolchains and platforms",
+    "remote": "Remote services",
+    "resources": "Memory and disk",
+    "version": "Bazel's version",
+    "workspace": "The workspace",
+}
+INTRODUCTION = """\
+# The catalogue
+
+`bazelw remedies ID` shows one remedy at length. `python -m tests.tools.catalogue_page` writes this page.
+
+| level | meaning |
+| --- | --- |
+| `auto` | applied once its probe passes |
+| `ask` | applied after a yes at a terminal, or when the [settings](settings.md) promote it; otherwise advice |
+| `advice` | explained, never applied |
+
+Every `auto` fix has a test in which real Bazel fails and then succeeds. So has every `ask` fix but
+`workspace-disabled` (Bazel 8) and `tls-untrusted` (it needs a certificate in the system's store). The advice on macOS,
+Xcode, CUDA and Android is tested against logs only.
+"""
+
+
+def render():
+    lines = [INTRODUCTION]
+    for theme, remedies in itertools.groupby(catalogue.load(), lambda remedy: catalogue.paths()[remedy.id].parent.name):
+        lines += [f"## {THEMES[theme]}\n", "| id | level | failure |", "| --- | --- | --- |"]
+        for remedy in remedies:
+            title = in_general(remedy, remedy.title).replace("<", "&lt;").replace("__", r"\_\_")
+            lines.append(f"| `{remedy.id}` | {level_of(remedy)} | {title} |")
+        lines.append("")
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(render())

@@ -1,0 +1,142 @@
+"""What the tests with real Bazel cannot arrange: small machines, large trees, hostile paths."""
+
+import itertools
+import subprocess
+import time
+from types import SimpleNamespace
+
+import pytest
+
+from bazelw import process
+from bazelw.bazel.invocation import Invocation
+from bazelw.diagnose import catalogue
+from bazelw.model import Failure, Suspicion
+from bazelw.probes import compiler, installation, int128, resources, tree
+from bazelw.probes.actions import Action
+from bazelw.probes.registry import PROBES
+from bazelw.probes.scene import Scene
+from tests.conftest import require
+from tests.real.projects import CALLS_MULTI3
+from tests.tools.lab import write_files
+
+GB = 2**30
+
+
+def probe(user, remedy_id, line, release="7.0.0", symbols=(), **facts):
+    bazel = SimpleNamespace(root=str(user.root), pin=None, path="bazel")
+    scene = Scene(Invocation.parse(line.split()), bazel, time.time(), is_running=True)
+    scene.release = release
+    remedy = catalogue.load_one(remedy_id)
+    return PROBES[remedy.probe](scene, Suspicion(remedy, Failure("link", symbols=symbols), "", facts, symbols))
+
+
+@pytest.fixture
+def machine(monkeypatch, tmp_path):
+    def machine(cores, free, limit="max"):
+        write_files(tmp_path, {"cgroup/memory.max": str(limit)})
+        monkeypatch.setattr(resources, "_cgroup_folders", lambda _: [tmp_path / "cgroup"])
+        monkeypatch.setattr(resources, "usable_cores", lambda: cores)
+        monkeypatch.setattr(resources.psutil, "virtual_memory", lambda: SimpleNamespace(total=256 * GB, available=free))
+
+    return machine
+
+
+@pytest.mark.parametrize(
+    ("jobs", "cores", "free", "limit", "fewer"),
+    [
+        ("auto", 16, 200 * GB, "max", 8),
+        ("100", 16, 200 * GB, "max", 16),
+        ("HOST_CPUS*.5", 16, 200 * GB, "max", 4),
+        ("16", 16, 7 * GB, "max", 3),
+        ("16", 16, 200 * GB, 4 * GB, 2),
+        ("16", 16, GB, "max", 1),
+        ("1", 16, 200 * GB, "max", None),
+    ],
+)
+def test_fewer_jobs(user, machine, jobs, cores, free, limit, fewer):
+    machine(cores, free, limit)
+    fix = probe(user, "compiler-out-of-memory", f"build --jobs={jobs}").fix
+    assert (fix and fix.flags) == (fewer and (f"--jobs={fewer}",))
+
+
+@pytest.mark.parametrize(("limit", "heap"), [("max", "8192m"), (8 * GB, "6144m"), (5 * GB, None)])
+def test_more_heap_only_if_there_is_room(user, machine, limit, heap):
+    machine(4, 64 * GB, limit)
+    fix = probe(user, "jvm-heap-too-small", "--host_jvm_args=-Xmx4g build").fix
+    assert (fix and fix.startup) == (heap and (f"--host_jvm_args=-Xmx{heap}",))
+
+
+@pytest.mark.parametrize("remedy_id", ["link-libatomic", "link-int128-helper"])
+def test_remote_execution_gets_advice_only(user, remedy_id):
+    finding = probe(user, remedy_id, "build --remote_executor=grpc://x", symbols=("__atomic_load_16", "__multi3"))
+    assert (finding.fix, "remotely" in finding.checked[0]) == (None, True)
+
+
+@pytest.mark.parametrize(("release", "is_offered"), [("8.1.0", True), ("9.0.0", False)])
+def test_enable_workspace_is_for_bazel_8(user, release, is_offered):
+    user.write({"WORKSPACE": 'http_archive(name = "z")'})
+    assert bool(probe(user, "workspace-disabled", "build", release, repository="z").fix) == is_offered
+    user.write({"WORKSPACE": '# empty()\nworkspace(name = "w")'})
+    assert probe(user, "workspace-disabled", "build", release, repository="z") is None
+
+
+def test_trust_store_is_offered_unless_one_is_set(user, monkeypatch):
+    monkeypatch.setattr(installation, "_TRUST_STORES", [str(user.root / "WORKSPACE")])
+    assert probe(user, "tls-untrusted", "build").fix.startup[0].endswith("/WORKSPACE")
+    assert probe(user, "tls-untrusted", "--host_jvm_args=-Djavax.net.ssl.trustStore=/mine build").fix is None
+
+
+def test_only_a_true_install_base_may_be_deleted(user, tmp_path):
+    def is_offered(folder, startup=""):
+        return bool(probe(user, "corrupt-installation", f"{startup} build", folder=str(folder)).fix)
+
+    true, empty, link = (tmp_path / "_bazel_me/install" / (digit * 32) for digit in "abc")
+    write_files(tmp_path, {true / "A-server.jar": "", empty / "thesis.tex": "", "docs/A-server.jar": ""})
+    link.symlink_to(tmp_path / "docs")
+    assert is_offered(true)
+    assert not any(map(is_offered, [empty, link, tmp_path / "docs", f"{true}/../{true.name}", "/", ""]))
+    assert not is_offered(true, "--output_user_root=/elsewhere")
+
+
+def test_a_compiler_gets_only_known_flags():
+    args = (
+        "-o -mout -fplugin=x.so -wrapper evil @more -Xlinker -mx -Wl,-plugin,x -specs=/x.specs -mthumb "
+        "-target arm -mllvm -load"
+    )
+    assert compiler.target_flags(Action("gcc", tuple(args.split()), "/", False)) == ["-mthumb", "-target", "arm"]
+
+
+@pytest.mark.parametrize("flags", ["-marm", "-mthumb", "-mthumb -march=armv7-a -mfloat-abi=soft"])
+def test_multi3_built_by_clang(tmp_path, flags):
+    require(process.run(["qemu-arm", "--version"], 60).ok, "qemu-arm")
+    write_files(tmp_path, CALLS_MULTI3)
+    build = f"clang --target=arm-linux-gnueabi {flags} -O2 -ffreestanding -c {int128.SOURCE}"
+    subprocess.run(build.split(), cwd=tmp_path, check=True)
+    (tmp_path / "m.a").write_bytes(int128.archive_of((tmp_path / "multi3.o").read_bytes()))
+    link = "arm-linux-gnueabi-gcc -static -mthumb app.c model.S m.a"
+    subprocess.run(link.split(), cwd=tmp_path, check=True)
+    assert subprocess.run(["qemu-arm", "a.out"], cwd=tmp_path, check=False).returncode == 0
+
+
+def test_a_walk_stops_when_its_time_is_up(tmp_path, monkeypatch):
+    write_files(tmp_path / "t", {f"a{n}/BUILD": "" for n in range(50)} | {"docs/x/BUILDING.md": ""})
+    monkeypatch.setattr(tree, "time", SimpleNamespace(monotonic=itertools.count().__next__))
+    found = tree.walk(str(tmp_path / "t"), seconds=4)
+    assert not found.is_whole
+    assert len(found.paths) < 5
+
+
+def test_a_walk_survives_loops_and_skips_other_workspaces(tmp_path):
+    write_files(
+        tmp_path / "t", {"a/BUILD": "", "other/WORKSPACE": "", "ignored/BUILD": "", ".bazelignore": "ignored\r\n"}
+    )
+    (tmp_path / "t/a/up").symlink_to("..")
+    found = tree.walk(str(tmp_path / "t"), seconds=60)
+    assert found.paths == [f"{tmp_path}/t/.bazelignore", f"{tmp_path}/t/a/BUILD"]
+    assert found.workspaces == [f"{tmp_path}/t/other"]
+
+
+def test_a_helper_that_hangs_is_ended_with_its_children(tmp_path):
+    result = process.run(["sh", "-c", f"exec 9>{tmp_path}/lock; flock 9; sleep 600 & wait"], seconds=0.5)
+    assert result.exit_code is None
+    assert process.run(["flock", f"{tmp_path}/lock", "true"], seconds=60).ok

@@ -1,0 +1,74 @@
+import re
+
+import platformdirs
+import pytest
+
+from bazelw import environ, settings
+from tests.user import CLONE
+
+OWN = "[[remedy]]\nid = 'vpn'\ntitle = 't'\n"
+
+
+def load(user, text):
+    return settings.load(str(user.write({".bazelw.toml": text}).root))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_layers(user, monkeypatch, encoding):
+    user.configure('mode = "ask"\nmax_attempts = 2\nremember = false')
+    text = 'version = 1\r\nmode = "strict"\r\nmax_attempts = 3\r\ndefault_targets.test = "//t"\r\n'.encode(encoding)
+    monkeypatch.setenv("BAZELW_MODE", "explain")
+    found = load(user, text)
+    assert (found.mode, found.max_attempts, found.remember, found.problems) == ("explain", 3, False, [])
+    assert found.default_targets == {"test": ["//t"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        ("moed = 'ask'", "unknown key 'moed'; did you mean 'mode'?"),
+        ("mode = ['ask']", "mode: unknown mode"),
+        ("max_attempts = true", "max_attempts: must be a whole number"),
+        ("remember = 'no'", "remember: must be true or false"),
+        ("default_targets = ['--flag']", "default_targets: must be a list of targets"),
+        ("remedies.missing-targte = 'off'", "did you mean 'missing-target'?"),
+        ("remedies.missing-target = 'of'", "remedies.missing-target: unknown level 'of'; did you mean 'off'?"),
+        ("remedies.corrupt-installation = 'auto'", "only your own config file"),
+        ("remedy.id = 'x'", "with two brackets"),
+        (OWN, "remedy 1: the key 'match' is missing"),
+        (OWN + "match.anny = 'x'", "match: unknown key 'anny'; did you mean 'any'?"),
+        (OWN + "match.any = '('", "is no regular expression"),
+        (OWN + "match.any = 'x'\nprobe = 'corrupt-install-base'", "for the catalogue's remedies only"),
+        (OWN + "match.any = '(?P<x>.*)'\nfix.flags = '--copt={x}'", "must not choose a flag"),
+        (OWN.replace("vpn", "proxy") + "match.any = 'x'", "taken by the catalogue"),
+    ],
+)
+def test_a_bad_key_is_named_and_the_rest_holds(user, text, problem):
+    found = load(user, "version = 1\n" + ("remember = false\n" if "remember" not in text else "mode = 'ask'\n") + text)
+    (reported,) = found.problems
+    assert reported.startswith(f"{user.root}/.bazelw.toml: ")
+    assert problem in reported
+    assert found.mode == "ask" or not found.remember
+    assert (found.levels, found.own_remedies) == ({}, {})
+
+
+@pytest.mark.parametrize("text", [b"mode = ", b"mode = '\xff'", b"version = 2\nmode = 'off'"])
+def test_a_file_that_cannot_be_read_is_ignored(user, text):
+    found = load(user, text)
+    assert (found.mode, len(found.problems), "is ignored" in found.problems[0]) == ("auto", 1, True)
+
+
+@pytest.mark.parametrize("page", ["settings.md", "writing-remedies.md"])
+def test_the_examples_in_the_docs_are_valid(user, page):
+    found = load(user, re.search(r"(?s)```toml\n(.*?)```", (CLONE / "docs" / page).read_text())[1])
+    assert found.problems == []
+    assert found.levels or found.own_remedies
+
+
+@pytest.mark.parametrize("base", [None, "/elsewhere"])
+def test_folders_are_those_of_platformdirs(monkeypatch, base):
+    for kind in ("CONFIG", "STATE", "CACHE") if base else ():
+        monkeypatch.setenv(f"XDG_{kind}_HOME", f"{base}/{kind}")
+    theirs = platformdirs.PlatformDirs("bazelw")
+    ours = (environ.config_folder(), environ.state_folder(), environ.cache_folder())
+    assert ours == (theirs.user_config_dir, theirs.user_state_dir, theirs.user_cache_dir)

@@ -1,15 +1,16 @@
-PYTHON ?= python3
+# PYTHON=python3.12 chooses the interpreter of a new .venv.
+BOOTSTRAP = $(or $(PYTHON),python3) bazelw/bootstrap.py --again $(if $(PYTHON),--python=$(PYTHON))
 VENV_PYTHON = .venv/bin/python
 
 .PHONY: setup dev demo test lint benchmark
 
 setup:
-	@$(PYTHON) bazelw/bootstrap.py --again
+	@$(BOOTSTRAP)
 
 dev: .venv/dev-ready
 
 .venv/dev-ready: pyproject.toml
-	@$(PYTHON) bazelw/bootstrap.py --again --dev
+	@$(BOOTSTRAP) --dev
 	@touch $@
 
 demo: dev

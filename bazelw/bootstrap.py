@@ -14,13 +14,31 @@ ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 FAILED = ROOT / ".venv-failed"
 SECONDS_BETWEEN_TRIES = 3600
+SYSTEM_PYTHON = "/usr/bin/python3"
 
 
-def install(extra: str) -> None:
+def seconds_to_start(python: str) -> float:
+    started = time.perf_counter()
+    subprocess.run([python, "-IS", "-c", ""], check=False)
+    return time.perf_counter() - started
+
+
+def quickest_python() -> str:
+    """Its start is most of what bazelw adds to a command, and the system's is often quicker than pyenv's."""
+    is_usable = "import ensurepip, sys; sys.exit(sys.version_info < (3, 10))"
+    # On macOS that path may open a dialog that offers to install Xcode.
+    has_system = sys.platform == "linux" and Path(SYSTEM_PYTHON).exists()
+    if not has_system or subprocess.run([SYSTEM_PYTHON, "-I", "-c", is_usable], capture_output=True).returncode:
+        return sys.executable
+    pairs = [(seconds_to_start(python), python) for _ in range(9) for python in (sys.executable, SYSTEM_PYTHON)]
+    return min(pairs)[1]
+
+
+def install(extra: str, base: str | None) -> None:
     python = VENV / "bin" / "python"
     steps = [[str(python), "-m", "pip", "install", "--quiet", "--retries=2", "--editable", f"{ROOT}{extra}"]]
     if not (python.exists() and (VENV / "bin" / "pip").exists()):
-        steps.insert(0, [sys.executable, "-m", "venv", "--clear", str(VENV)])
+        steps.insert(0, [base or quickest_python(), "-m", "venv", "--clear", str(VENV)])
     for step in steps:
         subprocess.run(step, check=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace")
     compileall.compile_dir(ROOT / "bazelw", quiet=2)
@@ -28,7 +46,7 @@ def install(extra: str) -> None:
     FAILED.unlink(missing_ok=True)
 
 
-def set_up(on_request: bool, extra: str) -> str:
+def set_up(on_request: bool, extra: str, base: str | None) -> str:
     """Returns what went wrong, if anything."""
     try:
         with open(__file__, "rb") as lock:
@@ -41,7 +59,7 @@ def set_up(on_request: bool, extra: str) -> str:
                     return "it failed a short while ago"
             print(f"bazelw: installing its dependencies into {VENV}", file=sys.stderr)
             try:
-                install(extra)
+                install(extra, base)
             except subprocess.CalledProcessError as error:
                 FAILED.touch()
                 lines = error.stdout.strip().splitlines() or [str(error)]
@@ -55,8 +73,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--again", action="store_true", help="even if it is there, or failed lately")
     parser.add_argument("--dev", action="store_true", help="with the tools for tests and linting")
+    parser.add_argument("--python", help="the interpreter for a new .venv; default: the quickest to start")
     options = parser.parse_args()
-    if problem := set_up(options.again, "[dev]" if options.dev else ""):
+    if problem := set_up(options.again, "[dev]" if options.dev else "", options.python):
         print(f"bazelw: could not create {VENV}: {problem}", file=sys.stderr)
         print(f"  Bazel runs unaided until this works: make -C {ROOT} setup", file=sys.stderr)
     return 1 if problem else 0

@@ -24,7 +24,7 @@ class Install:
 
 
 def path_folders() -> list[str]:
-    return list(dict.fromkeys(folder or "." for folder in os.get_exec_path()))
+    return list(dict.fromkeys(folder or "." for folder in os.environ.get("PATH", os.defpath).split(":")))
 
 
 def on_path(name: str) -> list[str]:

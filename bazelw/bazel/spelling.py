@@ -26,6 +26,9 @@ def renamings(argument: Argument, only_newer: bool) -> list[Argument]:
     if argument.name in _MERGED:
         name, prefix = _MERGED[argument.name]
         return [_spelled(name, prefix + (argument.value or "VALUE"))]
+    for old_name, (name, prefix) in () if only_newer else _MERGED.items():
+        if argument.name == name and (argument.value or prefix).startswith(prefix):
+            return [_spelled(old_name, (argument.value or "VALUE").removeprefix(prefix))]
     found = []
     for negation in ("", "no") if argument.name.startswith("no") else ("",):
         names = _other_names(argument.name.removeprefix(negation), only_newer)

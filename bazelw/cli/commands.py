@@ -8,7 +8,7 @@ import io
 import signal
 import sys
 
-from bazelw.report import notice
+from bazelw import notice
 from bazelw.report.masking import printable
 
 _EPILOG = """\

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
@@ -22,35 +23,33 @@ def main() -> NoReturn:
     drop_in()
 
 
-def drop_in() -> NoReturn:
+def drop_in(can_help: bool = True) -> NoReturn:
     """`bazel`: it has no words of its own."""
     _prepare()
     from bazelw.cli import wrap
 
-    wrap.run(sys.argv[1:])
+    wrap.run(sys.argv[1:], can_help)
 
 
 def start_in_clone(root: str, entry: str) -> NoReturn:
     """For bin/bazelw, which starts Python without `site` to save time."""
-    sys.path[0] = root = os.path.realpath(root)
-    version = f"python{sys.version_info.major}.{sys.version_info.minor}"
-    sys.path.append(f"{root}/.venv/lib/{version}/site-packages")
-    if entry == "hand_over_only":
-        _prepare()
-        from bazelw.cli import wrap
-
-        wrap.run(sys.argv[1:], can_help=False)
+    sys.path.append(f"{root}/.venv/lib/python{sys.version_info.major}.{sys.version_info.minor}/site-packages")
     if entry == "main":
         main()
-    drop_in()
+    drop_in(can_help=entry == "drop_in")
 
 
 def _prepare() -> None:
     if os.name != "posix":
         sys.exit("bazelw: Windows is not supported: it needs POSIX terminals and signals. Use WSL, or Bazel itself.")
-    from bazelw import environ
-    from bazelw.relay.signals import signal
+    from bazelw.relay import signal
 
     if signal.getsignal(signal.SIGINT) == signal.default_int_handler:
-        signal.signal(signal.SIGINT, signal.SIG_DFL)  # No traceback, however early the Ctrl-C.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # No traceback for a Ctrl-C from here on.
+    gc.set_threshold(20_000)  # Starting up makes no garbage worth the time to look for it.
+    from bazelw.preload import preload
+
+    preload()
+    from bazelw import environ
+
     environ.restore()

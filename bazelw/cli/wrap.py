@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import os
 
-from bazelw import environ, settings
+from bazelw import environ, notice, settings
 from bazelw.bazel import workspace
 from bazelw.bazel.invocation import BUILDING, COMMANDS, Invocation
 from bazelw.bazel.locate import Bazel, NoBazelError, Search
 from bazelw.relay import handover
-from bazelw.report import notice
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +22,7 @@ _WATCHED = BUILDING | {"fetch", "sync"}
 _HANDED_OVER = ("--print_env", "--migrate", "--bisect")
 
 
-def run(argv: list[str], can_help: bool = True) -> NoReturn:
+def run(argv: list[str], can_help: bool) -> NoReturn:
     root = workspace.find_root()
     try:
         bazel = Search(root, argv).choose()

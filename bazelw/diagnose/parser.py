@@ -29,6 +29,9 @@ _LONGEST_PREFIX = 200
 _LONG_WARNING = re.compile(r"Usage: bazel|Remote Cache:$|no longer being read")
 _SHELL_ECHO = re.compile(r"(?:[$+]+ |##\[group\]|.{0,80}\$ )(?:Run )?\S*bazel")
 _DIAGNOSTIC = re.compile(r":\d+: (?:fatal )?(?:error|warning|note): ")
+_FETCH_ERROR = re.compile(r"during the fetch of|fetching \w+ rule|Error downloading")
+_TRACEBACK = re.compile(r'\s*(?:Traceback|File "|\w+ = |\w*ctx\.|\.\.\.)')
+_DOWNLOAD_CAUSE = re.compile(r"\] to \S+: \S+ \S")
 _TEST_LOG_END = re.compile(rf"(?<!=){TEST_LOG_END.decode()}$")
 
 
@@ -126,8 +129,11 @@ class Parser:
 
     def _lost_download_causes(self) -> list[str]:
         """A fetch error that was cut off before its cause borrows it from the last warnings."""
-        is_cut_off = all(re.match(r"\s*(?:Traceback|File \"|\w+ = |\.\.\.)", line) for line in self._lines)
-        if self._is_saved_log and is_cut_off and re.search(r"during the fetch of|fetching \w+ rule", self._header):
+        if not self._is_saved_log or not _FETCH_ERROR.search(self._header):
+            return []
+        text = "\n".join([self._header, *self._lines])
+        is_all_traceback = all(_TRACEBACK.match(line) for line in self._lines) and "no such package" not in text
+        if not _DOWNLOAD_CAUSE.search(text) and (is_all_traceback or "Error downloading" in text):
             return [line for line in self._context if line.startswith("WARNING: Download from")][-1:]
         return []
 

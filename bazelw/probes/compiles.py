@@ -7,7 +7,7 @@ import re
 
 from bazelw import files
 from bazelw.model import Failure, Finding, Fix, Suspicion
-from bazelw.probes import actions, compiler, graph, libraries
+from bazelw.probes import actions, compiler, graph, libraries, tree
 from bazelw.probes.actions import Action
 from bazelw.probes.scene import Scene
 
@@ -108,9 +108,10 @@ def _standard_from_disk(scene: Scene, suspicion: Suspicion) -> Finding | None:
 
 
 def xnnpack_instructions(scene: Scene, suspicion: Suspicion) -> Finding | None:
-    folder = os.path.dirname(suspicion.failure.path)
-    names = [name for name in files.list_folder(folder) if name.startswith("BUILD") or name.endswith(".bzl")]
-    known = set(re.findall(r"xnn_enable_(\w+)", "".join(files.read_text(f"{folder}/{name}") for name in names)))
+    repository = re.match(r".*/external/[^/]+", suspicion.failure.path)
+    paths = tree.walk(repository[0] if repository else os.path.dirname(suspicion.failure.path)).paths
+    build_files = tree.texts((path for path in paths if re.search(r"/BUILD[.\w]*$|\.bzl$", path)), "xnn_enable_", 1)
+    known = {name for _, text in build_files for name in re.findall(r"xnn_enable_(\w+)", text)}
     if not known:
         return None
     action = None if scene.runs_remotely else actions.failed_action(scene, suspicion.failure)

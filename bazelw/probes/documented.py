@@ -19,7 +19,7 @@ _MAY_HOLD_COMMANDS = re.compile(
     r"|\.(?:md|markdown|rst|txt|adoc|sh|bash|zsh|mk|ya?ml|bat|ps1)$|/(?:scripts?|\.?ci|tools|bin)/[^./]+$"
 )
 _NOT_OUR_OWN = re.compile(r"/(?:third_party|external|vendor|testdata)/")
-_START = re.compile(r"(?<![\w-])bazel(?:isk|w|-[\d.]+)?(?=[ \t])")
+_START = re.compile(r'(?:(?<![\w-])bazel(?:isk|w|-[\d.]+)?|\$[{(]?BAZEL\w*[})]?"?)(?=[ \t])')
 _END = re.compile(r"`|\s#|\s\d?>|[;|&)]|</")
 
 
@@ -31,14 +31,15 @@ class Documented:
 
 
 def commands(scene: Scene) -> list[Documented]:
-    """In the workspace, and in the repositories around it, since it may be a submodule."""
+    """Those like the scene's: in the workspace, and in the repositories around it, since it may be a submodule."""
     groups = [[path for path in tree.of_workspace(scene).paths if _is_manual(path, scene.root)]]
     inner = scene.root
     for outer in _enclosing_repositories(scene.root):
         groups.append([path for path in tree.walk(outer, [inner], seconds=0.2).paths if _is_manual(path, outer)])
         inner = outer
-    found = (tree.texts(paths, "bazel", _READ_SECONDS / len(groups)) for paths in groups)
-    return [command for texts in found for path, text in texts for command in _commands_in(path, text)]
+    found = (tree.texts(paths, f" {scene.invocation.command}", _READ_SECONDS / len(groups)) for paths in groups)
+    every = (command for texts in found for path, text in texts for command in _commands_in(path, text))
+    return [command for command in every if command.invocation.command == scene.invocation.command]
 
 
 def _is_manual(path: str, top: str) -> bool:

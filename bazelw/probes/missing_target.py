@@ -98,8 +98,7 @@ def _splitting(index: int, flag: Argument, words: list[str]) -> Fix:
 
 @once
 def _documented(scene: Scene) -> list[tuple[documented.Documented, list[str]]]:
-    same = [one for one in documented.commands(scene) if one.invocation.command == scene.invocation.command]
-    return [(one, labels) for one in same[:2000] if (labels := documented.labels_of(scene, one))]
+    return [(one, labels) for one in documented.commands(scene)[:2000] if (labels := documented.labels_of(scene, one))]
 
 
 def _from_manuals(scene: Scene) -> Iterator[tuple[str, Fix]]:

@@ -14,7 +14,7 @@ import psutil
 from bazelw import files
 from bazelw.diagnose.lines import LineReader
 from bazelw.diagnose.symbols import missing_symbols
-from bazelw.model import Failure
+from bazelw.model import ACTION_KINDS, Failure
 from bazelw.probes.scene import Scene, once
 
 _CLOCK_SLACK = 2
@@ -76,7 +76,7 @@ def genuine(scene: Scene, failures: Sequence[Failure]) -> list[Failure]:
         return list(failures)
     paths, deadline = _action_outputs(scene, base), time.monotonic() + _READ_SECONDS
     failures = [_with_skipped_output(failure, paths) for failure in failures]
-    unconfirmed = {line for failure in failures if _is_from_compiler(failure) for line in failure.output[:20]}
+    unconfirmed = {line for failure in failures if _is_from_tool(failure) for line in failure.output[:20]}
     lookalikes = set()
     for path in paths:
         if time.monotonic() > deadline:
@@ -94,8 +94,9 @@ def genuine(scene: Scene, failures: Sequence[Failure]) -> list[Failure]:
     ]
 
 
-def _is_from_compiler(failure: Failure) -> bool:
-    return failure.kind in ("link", "compile") and bool(failure.command)
+def _is_from_tool(failure: Failure) -> bool:
+    """As opposed to Bazel's own complaint about an action, such as an undeclared header."""
+    return failure.kind in ACTION_KINDS and "(Exit " in failure.header
 
 
 def _with_skipped_output(failure: Failure, paths: list[str]) -> Failure:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import select
 
 from bazelw.relay import handover
 from bazelw.relay.channel import Channel
@@ -33,6 +32,8 @@ class Child:
 
     def relay(self, observe: Callable[[bytes], None]) -> int:
         """Returns the exit code, or minus the signal that killed the child."""
+        import select
+
         channel, wakeup = self.channel, self._signals.wakeup
         while channel.is_open:
             ready = select.select([channel.reader, wakeup], [], [])[0]

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import errno
 import os
 
-from bazelw.relay.signals import signal
-from bazelw.report import notice
+from bazelw import files, notice
+from bazelw.relay import signal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,11 +20,11 @@ def become(program: str, args: Sequence[str], env: Mapping[str, str]) -> NoRetur
         try:
             os.execve(program, [program, *args], env)
         except OSError as error:
-            if error.errno != errno.ENOEXEC or _is_binary(program):
+            if not _is_bare_script(program, error):
                 raise
             os.execve("/bin/sh", ["sh", program, *args], env)  # As a shell treats a script with no #! line.
     except OSError as error:
-        is_missing = error.errno == errno.ENOENT
+        is_missing = isinstance(error, FileNotFoundError)
         hint = " (its interpreter, perhaps)" if is_missing and os.path.exists(program) else ""
         notice.say(f"cannot run {program}: {error.strerror}{hint}")
         os._exit(127 if is_missing else 126)
@@ -48,6 +47,7 @@ def exit_code(status: int) -> int:
     return status if status >= 0 else 128 - status
 
 
-def _is_binary(path: str) -> bool:
-    with open(path, "rb") as file:
-        return b"\0" in file.read(128)
+def _is_bare_script(path: str, error: OSError) -> bool:
+    import errno
+
+    return error.errno == errno.ENOEXEC and b"\0" not in files.read_bytes(path, 128)

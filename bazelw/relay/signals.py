@@ -8,14 +8,12 @@ The two look the same from here. So a tiny shell, the witness, sits in the group
 from __future__ import annotations
 
 import os
-import select
+
+from bazelw.relay import signal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    import signal as signal
     from collections.abc import Callable
-else:
-    import _signal as signal  # The same functions, without the cost of importing enum.
 
 _STOPPING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _HANDLED = (*_STOPPING, signal.SIGQUIT, signal.SIGWINCH, signal.SIGCHLD)
@@ -43,17 +41,25 @@ class _Witness:
         argv = ["sh", "-c", _WITNESS, "sh", str(child)]
         self._pid = os.posix_spawn("/bin/sh", argv, {}, file_actions=actions, setsigmask=(), setsigdef=_HANDLED)
         self._seen: list[bytes] = []
+        os.set_blocking(self._reports, False)
         os.close(its_input)
         os.close(its_output)
 
     def saw(self, signum: int) -> bool:
-        while b"%d" % signum not in self._seen:
-            if not select.select([self._reports], [], [], _WITNESS_SECONDS)[0]:
-                return False
-            if not (reports := os.read(self._reports, 512)):
-                return False
-            self._seen += reports.split()
-        self._seen.remove(b"%d" % signum)
+        import select
+
+        report = b"%d" % signum
+        # Another signal's handler may run in the middle of this one, and read the report first.
+        while report not in self._seen and select.select([self._reports], [], [], _WITNESS_SECONDS)[0]:
+            try:
+                if not (reports := os.read(self._reports, 512)):
+                    break
+                self._seen += reports.split()
+            except BlockingIOError:
+                pass
+        if report not in self._seen:
+            return False
+        self._seen.remove(report)
         return True
 
     def dismiss(self) -> None:

@@ -6,11 +6,10 @@ import os
 import termios
 from collections.abc import Sequence
 
-from bazelw import environ
+from bazelw import environ, notice
 from bazelw.model import Diagnosis
 from bazelw.repair import store
 from bazelw.repair.session import Session
-from bazelw.report import notice
 from bazelw.report.masking import printable
 
 _ANSWERS = {"y": "yes", "n": "no", "a": "always", "v": "never", "": "no"}

@@ -5,11 +5,10 @@ from __future__ import annotations
 import binascii
 import os
 
-from bazelw import settings
+from bazelw import notice, settings
 from bazelw.bazel import workspace
 from bazelw.bazel.invocation import BUILDING, Argument, Invocation, read_arguments
 from bazelw.repair import store
-from bazelw.report import notice
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

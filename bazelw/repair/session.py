@@ -5,12 +5,10 @@ from __future__ import annotations
 import os
 import time
 
-from bazelw import settings
-from bazelw.diagnose.capture import Capture
-from bazelw.relay import handover
+from bazelw import notice, settings
+from bazelw.relay import handover, signal
 from bazelw.relay.child import Child
-from bazelw.relay.signals import Interrupted, Signals, signal
-from bazelw.report import notice
+from bazelw.relay.signals import Interrupted, Signals
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,10 +30,12 @@ _LOCK_NOTICE_WITHIN = 4096
 class Attempt:
     """`status` is the exit code, or minus the fatal signal. `applied` names the remedies whose fixes followed it."""
 
-    def __init__(self, invocation: Invocation) -> None:
+    def __init__(self, invocation: Invocation, started: float) -> None:
+        from bazelw.diagnose.capture import Capture  # While Bazel starts, and not before.
+
         self.invocation = invocation
         self.capture = Capture(runs_tests=invocation.command in ("test", "coverage"))
-        self.started, self.seconds, self.status = time.time(), 0.0, 0
+        self.started, self.seconds, self.status = started, 0.0, 0
         self.was_cut_short = self.lost_its_reader = False
         self.diagnoses: list[Diagnosis] = []
         self.applied: list[str] = []
@@ -100,7 +100,7 @@ class Session:
         return INTERRUPTED
 
     def attempt(self, invocation: Invocation) -> Attempt:
-        attempt = Attempt(invocation)
+        started = time.time()
         argv = (self._script.requested_in(invocation) if self._script else invocation).argv
         try:
             child = Child(self.bazel.program, argv, self.bazel.environment(watching=True), self.signals)
@@ -110,7 +110,7 @@ class Session:
                 self._script.discard()
             self.signals.restore()
             handover.become(self.bazel.program, invocation.argv, self.bazel.environment())
-        self.attempts.append(attempt)
+        self.attempts.append(attempt := Attempt(invocation, started))
         settings.in_force(self.bazel.root)  # Read while Bazel starts, so that a typo is told before its output.
         attempt.status = child.relay(self._observe)
         attempt.seconds, attempt.lost_its_reader = time.time() - attempt.started, child.channel.is_broken

@@ -5,8 +5,7 @@ from __future__ import annotations
 import json
 import os
 
-from bazelw import environ, files
-from bazelw.report import notice
+from bazelw import environ, files, notice
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

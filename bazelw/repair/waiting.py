@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from bazelw import notice
 from bazelw.diagnose.capture import Capture
 from bazelw.probes import lock
-from bazelw.report import blocks, notice
+from bazelw.report import blocks
 from bazelw.settings import Settings
 
 _REMEDY = "output-base-locked"

@@ -6,8 +6,7 @@ import json
 import os
 from collections.abc import Sequence
 
-from bazelw import files
-from bazelw.report import notice
+from bazelw import files, notice
 from bazelw.report.masking import mask, mask_argv
 
 TYPE_CHECKING = False

@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from bazelw.report import notice
+from bazelw import notice
 from bazelw.report.masking import printable
 
 WIDTH = 80

@@ -8,8 +8,8 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from bazelw import notice
 from bazelw.model import Diagnosis
-from bazelw.report import notice
 from bazelw.report.blocks import COMMAND, SNIPPET
 from bazelw.report.masking import printable
 

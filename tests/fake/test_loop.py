@@ -76,6 +76,12 @@ def test_attempt_limit(user, fake):
     assert "limit of 2 attempts" in result.said
 
 
+@pytest.mark.parametrize("cause", ["GET returned 503", "PKIX path building failed", "Unknown host: mirror"])
+def test_a_mirrors_warning_is_not_blamed_for_another_error(user, fake, cause):
+    fake.plays(fails(f"WARNING: Download from https://mirror/x failed: {cause}\nERROR: /w/BUILD:1:1: syntax error\n"))
+    assert (user.reported("build", "//:a").ids, len(fake.builds)) == ([], 1)
+
+
 def test_no_retry_after_a_failed_test(user, fake, vpn):
     fake.plays(fails("FAIL: //:t (see /o/test.log)\n" + VPN_ERROR), SUCCEEDS)
     result = user.reported("test", "-k", "//...")

@@ -92,6 +92,11 @@ def test_renamed_flags(real):
     assert "--local_resources=memory=9 in .bazelrc:2" in real.explains("build", "//:note", exit_code=2).said
 
 
+def test_newer_name_on_an_older_bazel(real):
+    result = real.write(NOTE).mends("build", "--local_resources=cpu=2", "//:note")
+    assert result.added == ["--local_cpu_resources=2"]
+
+
 @on("6.5.0", "7.7.1")
 @pytest.mark.parametrize(
     ("typed", "meant"),

@@ -5,7 +5,7 @@ Each returns more facts for the remedy's placeholders, or None to reject the sus
 
 from collections.abc import Callable
 
-from bazelw.diagnose.readers import build_files, command_line, compiles
+from bazelw.diagnose.readers import build_files, command_line, compiles, downloads
 from bazelw.diagnose.readers.case import Case, Facts
 from bazelw.model import Suspicion
 
@@ -14,6 +14,7 @@ __all__ = ["READERS", "Case"]
 READERS: dict[str, Callable[[Suspicion, Case], Facts]] = {
     "cxx-standard": compiles.cxx_standard,
     "cycle": build_files.cycle,
+    "failed-download": downloads.failed_download,
     "flag-age": command_line.flag_age,
     "load-statement": build_files.load_statement,
     "nearest-command": command_line.nearest_command,

@@ -42,10 +42,18 @@ _STANDARD_HEADERS = {
 }
 
 
+_OTHER_PEOPLES_CODE = re.compile(r"(?:^|/)(?:external|third_party)/")
+_BUILT_FROM_SOURCE = re.compile(r"(?:^|/)(?:tensorflow|tsl|xla|mediapipe|absl|llvm)/")
+
+
 def standard_header(suspicion: Suspicion, case: Case) -> Facts:
     """In the user's own file a missing #include is an ordinary bug."""
     failure, name = suspicion.failure, suspicion.facts.get("name", "")
-    is_dependency = failure.is_external or re.search(r"(?:^|[\s/])(?:external|third_party)/", suspicion.evidence)
+    place = re.search(r"(\S+):\d+:", suspicion.evidence)
+    is_dependency = failure.is_external or (place and _OTHER_PEOPLES_CODE.search(place[1]))
+    # A pasted line may have lost its file, and a log may be of a project that its user only builds.
+    if case.exit_code is None and (not place or _BUILT_FROM_SOURCE.search(place[1])):
+        is_dependency = True
     headers = (header for header, names in _STANDARD_HEADERS.items() if re.fullmatch(names, name))
     header = suspicion.facts.get("header") or next(headers, None)
     return {"header": header} if header and is_dependency else None
@@ -66,5 +74,6 @@ def xnnpack_define(suspicion: Suspicion, case: Case) -> Facts:
 
 
 def only_absolute_paths(suspicion: Suspicion, case: Case) -> Facts:
-    paths = re.findall(r"(?m)(?:^|\s)'([^'\s]+)'$", "\n".join(suspicion.failure.output))
+    listed = re.split(r"included by '[^']*':|non-builtin files", suspicion.failure.text, maxsplit=1)[1:]
+    paths = re.findall(r"(?m)(?<=\s)'([^'\s]+)'(?=\.?$| ')", "".join(listed) or "\n".join(suspicion.failure.output))
     return {"header": paths[0]} if paths and all(re.match("/|[A-Z]:", path) for path in paths) else None

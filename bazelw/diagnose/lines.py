@@ -49,6 +49,7 @@ class LineReader:
 
 
 def _unpaste(line: str) -> str:
+    line = line.replace("\u00a0", " ")
     if "[" in line:
         line = _PASTED_ESCAPE.sub("", line)
     if "&" in line:

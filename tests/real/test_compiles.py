@@ -19,9 +19,18 @@ def test_fixes_chain(real):
     assert (result.added, len(result.attempts)) == (["--cxxopt=-std=c++17", "--linkopt=-latomic"], 3)
 
 
-def test_standard_by_what_the_code_uses(real):
-    real.write(program("#include <optional>\nstd::optional<int> n;\n" + MAIN, "app.cc"))
-    assert real.mends("build", "--cxxopt=-std=gnu++14", "//:app").added == ["--cxxopt=-std=gnu++17"]
+@pytest.mark.parametrize(
+    ("compiler", "source", "standard"),
+    [
+        ("gcc", "#include <optional>\nstd::optional<int> n;", 17),
+        ("gcc", '#include <string>\nbool b = std::string().starts_with("x");', 20),
+        ("clang", "#include <any>\nstd::any a;", 17),
+    ],
+)
+def test_standard_by_what_the_code_uses(real, compiler, source, standard):
+    real.write(program(f"{source}\n{MAIN}", "app.cc"))
+    result = real.mends("build", f"--repo_env=CC={compiler}", "--cxxopt=-std=gnu++14", "//:app")
+    assert result.added == [f"--cxxopt=-std=gnu++{standard}"]
 
 
 def test_missing_include_in_own_code_is_no_matter_of_standards(real):

@@ -50,6 +50,11 @@ def test_symbols_beyond_llds_limit_of_errors(real):
     assert (len(result.attempts), result.added) == (2, ["--linkopt=-lm", "--linkopt=-lz"])
 
 
+def test_output_too_long_for_bazel_to_print(real):
+    result = real.write(program(ATOMIC)).mends("build", "--experimental_ui_max_stdouterr_bytes=10", "//:app")
+    assert ("exceeds maximum size" in result.stderr, result.added) == (True, ["--linkopt=-latomic"])
+
+
 def test_libraries_of_an_old_glibc(real):
     require(lab.OLD_SYSROOT.exists(), "the old glibc")
     real.write(program(calling("dlopen", "shm_open", "pthread_create")))

@@ -31,6 +31,7 @@ def test_json(user):
 
 FORMS = {
     "BOM and CRLF": LOG.replace("\n", "\r\n").encode("utf-8-sig"),
+    "no-break spaces": LOG.replace(" ", "\u00a0"),
     "CR": LOG.replace("\n", "\r").encode(),
     "UTF-16": LOG.encode("utf-16"),
     "UTF-16 with no BOM": LOG.encode("utf-16-be"),

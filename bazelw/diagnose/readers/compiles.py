@@ -12,7 +12,8 @@ _NEWER_THAN_11 = {
     r"|(?:make_)?(?:index|integer)_sequence",
     "17": r"any(?:_cast)?|optional|nullopt(?:_t)?|variant|monostate|string_view|filesystem|byte|void_t|is_\w+_v|clamp"
     r"|invoke(?:_result(?:_t)?)?|scoped_lock|shared_mutex|apply|conjunction|disjunction|in_place(?:_t)?|as_const",
-    "20": r"span|ranges|bit_cast|jthread|source_location|remove_cvref(?:_t)?|strong_ordering|coroutine_handle",
+    "20": r"span|ranges|bit_cast|jthread|source_location|remove_cvref(?:_t)?|strong_ordering|coroutine_handle"
+    r"|starts_with|ends_with|contains",
 }
 
 
@@ -20,6 +21,9 @@ def cxx_standard(suspicion: Suspicion, case: Case) -> Facts:
     if "standard" in suspicion.facts:
         named = suspicion.facts["standard"]
         return {"standard": {"0x": "11", "1y": "14", "1z": "17", "2a": "20", "2b": "23"}.get(named, named)}
+    if suspicion.facts["name"] == "std":
+        # A header like <any> is empty under an older standard. Only a probe can tell that from a missing #include.
+        return None if case.exit_code is None else {"standard": "17"}
     standards = (one for one, names in _NEWER_THAN_11.items() if re.fullmatch(names, suspicion.facts["name"]))
     standard = next(standards, None)
     # gcc knows when it is only a header that is missing, and says so.

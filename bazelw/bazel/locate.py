@@ -23,18 +23,21 @@ class Bazel:
     def __init__(self, path: str, reason: str, search: Search, bypassed: str | None = None) -> None:
         self.path, self.reason = path, reason
         self.root, self.pin, self.chain = search.root, search.pin, search.chain
-        # tools/bazel runs if, and only if, the launcher that the user would have got runs it.
+        is_skipped = search.wrapper and bazelisk_setting("BAZELISK_SKIP_WRAPPER", self.root)[0]
+        # An unknown launcher may run tools/bazel too. In the place of one, we do only if it is known to.
+        self.may_run_wrapper = bool(search.wrapper) and not is_skipped
         launcher = bypassed or path
-        delegates = search.wrapper and (launchers.is_bazelisk(launcher) or launchers.is_installer_script(launcher))
-        skipped = delegates and bazelisk_setting("BAZELISK_SKIP_WRAPPER", self.root)[0]
-        self.wrapper = search.wrapper if delegates and not skipped else None
+        delegates = self.may_run_wrapper and (
+            launchers.is_bazelisk(launcher) or launchers.is_installer_script(launcher)
+        )
+        self.wrapper = search.wrapper if delegates else None
         self.program = self.wrapper if bypassed and self.wrapper else path
 
     def environment(self, watching: bool = False) -> dict[str, str]:
         env = dict(os.environ)
         if self.program != self.path:
             env |= {"BAZEL_REAL": self.path, "BAZELISK_SKIP_WRAPPER": "true"}
-        if self.wrapper or launchers.may_lead_back(self.path):
+        if self.may_run_wrapper or launchers.may_lead_back(self.path):
             env[launchers.CHAIN] = self.chain.through(self.program, watching)
         return env
 

@@ -79,7 +79,7 @@ def _can_split_run(bazel: Bazel, invocation: Invocation) -> bool:
     """Not behind tools/bazel, whose variables the program may need, nor where --script_path is not ours to use."""
     from bazelw.bazel.rc import RcFiles
 
-    if bazel.wrapper or invocation.reads_once:
+    if bazel.may_run_wrapper or invocation.reads_once:
         return False
     options = RcFiles(invocation, bazel.root).in_force(invocation)
     return not options.named("script_path") and options.is_on("run", default=True)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from bazelw import notice
 from bazelw.deadline import time_limit
-from bazelw.diagnose.matching import suspect
+from bazelw.diagnose.matching import hints_of, suspect
 from bazelw.diagnose.readers import READERS, Case
 from bazelw.diagnose.remedy import Remedy, fill
 from bazelw.model import ACTION_KINDS, Diagnosis, Failure, Finding, Fix, Suspicion
@@ -27,7 +27,7 @@ class Engine:
         self, remedies: Sequence[Remedy], levels: Mapping[str, str], case: Case, prober: Prober | None
     ) -> None:
         self._levels, self._case, self._prober = levels, case, prober
-        self._remedies = [remedy for remedy in remedies if self._is_relevant(remedy)]
+        self._hints = [(hint, remedy) for remedy in filter(self._is_relevant, remedies) for hint in hints_of(remedy)]
         self._probed: Counter[str] = Counter()
         self._tried: set[object] = set()
 
@@ -41,15 +41,15 @@ class Engine:
         return settle(found.values())
 
     def examine(self, failure: Failure, is_first: bool, is_known: Callable[[Remedy, bool], bool]) -> list[Diagnosis]:
-        found = []
-        for remedy in list(self._remedies):
+        found, text = [], failure.text
+        for remedy in {remedy.id: remedy for hint, remedy in self._hints if hint in text}.values():
             if not self._concerns(remedy, failure, is_first) or is_known(remedy, failure.for_tool):
                 continue
             try:
                 if diagnosis := self._try(remedy, failure):
                     found.append(diagnosis)
             except Exception as error:
-                self._remedies.remove(remedy)
+                self._hints = [(hint, other) for hint, other in self._hints if other is not remedy]
                 notice.warn_of_bug(f"the remedy {remedy.id}", error)
         return found
 

@@ -18,7 +18,7 @@ from bazelw.model import Diagnosis, Failure
 _CHUNK = 1 << 18
 _READ_WHOLE = 1 << 22
 _MARKS = (
-    *(b"ERROR", b"FATAL", b"rror: ", b"ndefined ", b"Server terminated", b"empty set of"),
+    *(b"ERROR", b"FATAL", b"rror: ", b"ndefined reference", b"ndefined symbol", b"Server terminated", b"empty set of"),
     *(b"Build completed", b"Running command line", *TEST_LOG_MARKS),
 )
 _MOST_REMEMBERED = 50_000
@@ -88,7 +88,7 @@ class _Reading:
 
 
 def _failures(stream: BinaryIO) -> Iterator[Failure]:
-    sieve, parser = Sieve(_MARKS, head=_READ_WHOLE, after=1 << 16), Parser(is_saved_log=True)
+    sieve, parser = Sieve(_MARKS, head=_READ_WHOLE, after=1 << 14), Parser(is_saved_log=True)
     for chunk in _as_utf8(stream):
         yield from parser.feed(sieve.feed(chunk))
     yield from parser.feed(sieve.tail())

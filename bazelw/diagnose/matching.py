@@ -40,6 +40,11 @@ def suspect(remedy: Remedy, failure: Failure, can_probe: bool) -> Suspicion | No
     return Suspicion(remedy, failure, evidence.strip(), remedy.facts | _facts_of(failure) | facts, symbols)
 
 
+def hints_of(remedy: Remedy) -> set[str]:
+    """A failure that holds none of these texts cannot match."""
+    return set(map(required_literal, remedy.match.any)) or {""}
+
+
 def search(pattern: str, failure: Failure) -> Iterator[re.Match[str]]:
     literal = required_literal(pattern)
     if literal in failure.text:

@@ -90,6 +90,6 @@ def _without_boilerplate(lines: Sequence[str]) -> tuple[str, ...]:
 
 def _words(command_line: str) -> tuple[str, ...]:
     try:
-        return tuple(shlex.split(command_line))
+        return tuple(shlex.split(command_line) if re.search(r"['\"\\]", command_line) else command_line.split())
     except ValueError:
         return tuple(command_line.split())

@@ -24,6 +24,7 @@ _HEADERS = r"""
 _HEADER = re.compile(_HEADERS, re.VERBOSE)
 # In a saved log anything may stand in front. Live, only a tool's last words, if it forgot its newline.
 _PREFIXED_HEADER = re.compile(rf"(?<![\w\"'=-])(?:{_HEADERS})", re.VERBOSE)
+_HEADER_HINT = re.compile(r"[A-Z](?:[A-Z]{3}|erver |ommand |est o|xecuting t|oading|omputing|tarting|nalyzing|arget )")
 _GLUED_HEADER = re.compile(r"(?P<error>ERROR: /\S+:\d+:\d+: )")
 _LONGEST_PREFIX = 200
 _LONG_WARNING = re.compile(r"Usage: bazel|Remote Cache:$|no longer being read")
@@ -76,7 +77,7 @@ class Parser:
 
     def _classify(self, line: str) -> tuple[str, int]:
         found = _HEADER.match(line)
-        if not found and self._is_saved_log:
+        if not found and self._is_saved_log and _HEADER_HINT.search(line):
             found = _PREFIXED_HEADER.search(line, 0, _LONGEST_PREFIX)
             if found and _DIAGNOSTIC.search(line, 0, found.start()):
                 found = None

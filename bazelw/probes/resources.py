@@ -11,6 +11,7 @@ from collections.abc import Iterator
 import psutil
 
 from bazelw import files
+from bazelw.bazel.invocation import BUILDING
 from bazelw.model import Finding, Fix, Suspicion
 from bazelw.probes import output_base
 from bazelw.probes.scene import Scene
@@ -67,6 +68,8 @@ def jobs_in(value: str, cores: int, megabytes: int) -> int:
 
 
 def fewer_jobs(scene: Scene, suspicion: Suspicion) -> Finding | None:
+    if scene.invocation.command not in BUILDING:
+        return Finding()
     if scene.runs_remotely and suspicion.failure.kind != "error":
         return Finding(["the action may have run remotely, where this machine's memory does not count"])
     jobs = jobs_in(scene.options.last("jobs"), usable_cores(), psutil.virtual_memory().total // _MEGABYTE)

@@ -83,15 +83,15 @@ def targets_of(invocation: Invocation, root: str) -> list[str]:
 
 def recall(bazel: Bazel, root: str, invocation: Invocation) -> list[Remembered]:
     """Also says which it applies, and forgets those that have lapsed."""
+    memory = store.load(root)
+    if not (entries := [entry for entry in memory.fixes if _holds(entry, bazel, root, invocation)]):
+        return []
     in_force = settings.in_force(root)
     if not in_force.remember or in_force.mode not in ("auto", "ask"):
         return []
-    memory = store.load(root)
-    refused = {
-        remedy for remedy, level in (in_force.levels | memory.answers).items() if level in ("off", "advice", "never")
-    }
+    refusals = {"off", "advice", "never"}
     entries = [
-        entry for entry in memory.fixes if entry.remedy not in refused and _holds(entry, bazel, root, invocation)
+        one for one in entries if refusals.isdisjoint([in_force.levels.get(one.remedy), memory.answers.get(one.remedy)])
     ]
     if lapsed := [entry for entry in entries if entry.has_lapsed]:
         with store.editing(root) as latest:

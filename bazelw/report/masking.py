@@ -20,8 +20,8 @@ _ELSEWHERE = (
     re.compile(r"(?<!ssh)(://)[^\s/:@]{1,500}(?=@)"),
     re.compile(r"((?<![\w/:.-])[\w.-]{1,100}:)(?!//)[^\s/@]{1,200}(?=@[\w.-]+:\d)"),
     re.compile(r"(?i)([?&][\w-]{0,40}(?:token|key|secret|signature|sig|password|credential|jwt)=)[^\s&\]'\"]+"),
-    re.compile(r"(?i)((?:token|secret|password|passwd|api_?key)\w{0,20}=)[^\s&'\"]+"),
-    re.compile(r"(?i)(authorization: ?(?:bearer |basic )?)[^\s'\"]+"),
+    re.compile(r"(?i)((?:token|secret|password|passwd|api[_-]?key)\w{0,20}=)[^\s&'\"]+"),
+    re.compile(r"(?i)(authorization[:=] ?(?:bearer |basic )?)[^\s'\"]+"),
 )
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 

@@ -62,16 +62,10 @@ def evidence_of(diagnosis: Diagnosis) -> str:
 
 
 def _changes(mends: Sequence[Mend]) -> str:
-    words = [word for _, fix in mends for word in (*fix.startup, *fix.flags)]
-    others = [str(fix) for _, fix in mends if not (fix.flags or fix.startup or fix.pause)]
-    retries = ["after a retry"] * any(fix.pause for _, fix in mends)
-    return ", ".join(
-        [
-            *(["with " + " ".join(words)] if words else []),
-            *(one.replace("adding ", "with ") for one in others),
-            *retries,
-        ]
-    )
+    summaries = ["after a retry" if fix.pause else str(fix) for _, fix in mends]
+    added = " ".join(one.removeprefix("adding ") for one in summaries if one.startswith("adding "))
+    others = dict.fromkeys(one for one in summaries if not one.startswith("adding "))
+    return ", ".join([*[f"with {added}"] * bool(added), *others])
 
 
 def mended(mends: Sequence[Mend], is_remembered: bool) -> Block:

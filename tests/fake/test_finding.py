@@ -126,8 +126,9 @@ def test_tools_bazel_runs_as_it_would_have(user, plain, pin, wanted, call):
     assert chosen(user) == wanted
 
 
-def test_run_behind_tools_bazel_is_untouched(user):
-    user.install({"bazel": INSTALLER_SCRIPT})
+@pytest.mark.parametrize("launcher", [INSTALLER_SCRIPT, '#!/bin/sh\nexec tools/bazel "$@"\n'], ids=["known", "unknown"])
+def test_run_behind_tools_bazel_is_untouched(user, launcher):
+    user.install({"bazel": launcher})
     user.write({"tools/bazel": '#!/bin/sh\necho "$@"\n'})
     assert user.bazel("run", "//:p").stdout == "run //:p\n"
 

@@ -11,6 +11,10 @@ from bazelw.report.masking import mask, mask_argv, printable
         ("'--test_env=A=two words' -k", "'--test_env=A=***' -k"),
         ('--repo_env A="two words" -k', "--repo_env A=*** -k"),
         ("https://me:p@ss@host/x and grpcs://abc@host", "https://me:***@host/x and grpcs://***@host"),
+        (
+            "--mistyped=x-api-key=abc --a=Authorization=Bearer abc",
+            "--mistyped=x-api-key=*** --a=Authorization=Bearer ***",
+        ),
         ("Proxy address me:abc@proxy:80 is not", "Proxy address me:***@proxy:80 is not"),
         ("[https://h/x?a=1&X-Amz-Signature=abc]", "[https://h/x?a=1&X-Amz-Signature=***]"),
     ],

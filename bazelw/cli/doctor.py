@@ -74,7 +74,8 @@ def _bazel(search: Search) -> list[Row]:
 
 def _version(bazel: Bazel) -> list[Row]:
     # Releases before --version need a server to tell, and a batch run leaves none behind.
-    scene = Scene(Invocation(["--batch", "--ignore_all_rc_files"], "version", ()), bazel, time.time())
+    invocation = Invocation(["--batch", "--ignore_all_rc_files"], "version", ())
+    scene = Scene(invocation, invocation, bazel, time.time())
     if not scene.release:
         problem = process.run([bazel.path, "--version"], 30, env=bazel.environment(watching=True))
         said = (problem.stderr or problem.stdout).strip().partition("\n")[0]

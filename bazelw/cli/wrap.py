@@ -46,7 +46,7 @@ def _with_remembered(bazel: Bazel, given: Invocation) -> tuple[list[Remembered],
         return [], given
     from bazelw.repair import recall
 
-    recalled = recall.recall(bazel, bazel.root, given)
+    recalled = recall.recall(bazel, given)
     return recalled, recall.applied_to(given, recalled)
 
 

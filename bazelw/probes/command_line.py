@@ -114,12 +114,12 @@ def typographic(scene: Scene, suspicion: Suspicion) -> Finding | None:
 
 def run_arguments(scene: Scene, suspicion: Suspicion) -> Finding | None:
     """Everything after the target goes to the program, but for Bazel's own flags before the first unknown one."""
-    arguments, name = scene.invocation.arguments, bad_flag(suspicion).name
+    arguments, name = scene.given.arguments, bad_flag(suspicion).name
     after_target = [argument.name for argument in arguments].index("") + 1
     ours = [one for one in arguments[after_target:] if one.name != name and _is_command_flag(one.name)]
     theirs = [one for one in arguments[after_target:] if one not in ours]
-    args = [*words_of([*arguments[:after_target], *ours]), "--", *words_of(theirs), *scene.invocation.tail[1:]]
-    command = shlex.join(["bazel", *scene.invocation.startup, "run", *args])
+    args = [*words_of([*arguments[:after_target], *ours]), "--", *words_of(theirs), *scene.given.tail[1:]]
+    command = shlex.join(["bazel", *scene.given.startup, "run", *args])
     fix = Fix(f"with -- before {theirs[0].words[0]}", rewrite=lambda one: Invocation(one.startup, "run", args))
     return Finding(facts={"command": command}, fix=fix)
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from bazelw import environ
 from bazelw.bazel import workspace
 from bazelw.bazel.invocation import Argument, Invocation, words_of
+from bazelw.diagnose.remedy import fill
 from bazelw.model import Finding, Fix, Suspicion
 from bazelw.probes import documented, graph, tree
 from bazelw.probes.scene import Scene, once
@@ -25,24 +26,24 @@ _SWALLOWED = re.compile(r"(?:(.*[^\s=,:@/])\s*)?((?:@[\w.-]+)?//[\w./+-]*(?::[\w
 def missing_target(scene: Scene, suspicion: Suspicion) -> Finding | None:
     if scene.options.named("", "target_pattern_file"):
         return None
-    is_run, exit_code = (
-        scene.invocation.command == "run",
-        _NOTHING_BUILT if scene.invocation.command == "build" else None,
-    )
-    for evidence, fix in () if is_run else _evidence(scene):
-        return Finding([evidence], fix=fix, exit_code=exit_code)
-    likely = _likely_targets(scene)[:_MOST_LISTED]
-    command = shlex.join(["bazel", *scene.invocation.argv])
-    advice = ["Name a target, such as:", *(f"$ {command} {label}" for label in likely)] if likely else []
-    advice = advice or ["Name a target. To list them:", "$ bazel query //..."]
-    if is_run:
-        return Finding(advice=advice)
-    checked = "with CI set, only default_targets in .bazelw.toml may supply one" if environ.in_ci() else ""
-    advice += [line.replace("{command}", suspicion.facts["command"]) for line in suspicion.remedy.advice[1:]]
-    checked = (
-        checked or "no default in .bazelw.toml, no documented command with these flags, no single top-level target"
-    )
-    return Finding([checked], advice=advice, choices=likely, exit_code=exit_code)
+    command = suspicion.facts["command"]
+    if command == "run":
+        return Finding(advice=_examples(scene, _likely_targets(scene)))
+    exit_code = _NOTHING_BUILT if command == "build" else None
+    if found := next(_evidence(scene), None):
+        return Finding([found[0]], fix=found[1], exit_code=exit_code)
+    checked = "no default in .bazelw.toml, no documented command with these flags, no single top-level target"
+    if environ.in_ci():
+        checked = "with CI set, only default_targets in .bazelw.toml may supply one"
+    likely = _likely_targets(scene)
+    ways_to_allow = [fill(line, suspicion.facts) for line in suspicion.remedy.advice[1:]]
+    return Finding([checked], advice=[*_examples(scene, likely), *ways_to_allow], choices=likely, exit_code=exit_code)
+
+
+def _examples(scene: Scene, labels: Sequence[str]) -> list[str]:
+    if not labels:
+        return ["Name a target. To list them:", "$ bazel query //..."]
+    return ["Name a target, such as:", *(f"$ {shlex.join(['bazel', *scene.given.argv, label])}" for label in labels)]
 
 
 def adding(labels: Sequence[str]) -> Fix:
@@ -76,14 +77,13 @@ def _exist(scene: Scene, labels: Sequence[str]) -> bool:
 
 
 def _swallowed(scene: Scene) -> Iterator[tuple[str, Fix]]:
-    for index, flag in enumerate(scene.invocation.arguments):
+    for index, flag in enumerate(scene.given.arguments):
         found = None if _TAKES_LABELS.search(flag.name) else _SWALLOWED.fullmatch(flag.value or "")
         if not found or not (found[1] or len(flag.words) == 2):
             continue
         label = found[2] or found[4]
-        if "..." not in label and _exist(
-            scene, [workspace.absolute_label(label, workspace.current_package(scene.root))]
-        ):
+        package = workspace.current_package(scene.root)
+        if "..." not in label and _exist(scene, [workspace.absolute_label(label, package)]):
             kept = [f"--{flag.name}={found[1]}"] if found[1] else []
             yield f"--{flag.name} swallowed it as its value", _splitting(index, flag, [*kept, label])
 
@@ -102,7 +102,7 @@ def _documented(scene: Scene) -> list[tuple[documented.Documented, list[str]]]:
 
 
 def _from_manuals(scene: Scene) -> Iterator[tuple[str, Fix]]:
-    wanted = sorted(map(str, scene.invocation.flags))
+    wanted = sorted(map(str, scene.given.flags))
     same = {
         tuple(labels): one
         for one, labels in reversed(_documented(scene))
@@ -128,11 +128,13 @@ def _top_level(scene: Scene) -> list[graph.Rule]:
 
 
 def _likely_targets(scene: Scene) -> list[str]:
-    given = set(map(str, scene.invocation.flags))
+    given = set(map(str, scene.given.flags))
     closest = sorted(_documented(scene), key=lambda pair: len(given ^ set(map(str, pair[0].invocation.flags))))
     from_manuals = [
         label for _, labels in closest[:50] for label in labels if (tree.declaration(scene, label) or (0, 0))[1]
     ]
     from_graph = [rule.label for rule in _top_level(scene)]
     is_unread = not graph.all_rules(scene) and scene.invocation.command == "build"
-    return list(dict.fromkeys([*from_manuals, *from_graph, *(tree.declared_labels(scene) if is_unread else [])]))
+    return list(dict.fromkeys([*from_manuals, *from_graph, *(tree.declared_labels(scene) if is_unread else [])]))[
+        :_MOST_LISTED
+    ]

@@ -26,9 +26,13 @@ _SIDE_EFFECTS = re.compile(
 
 @dataclass(eq=False)
 class Scene:
-    """`history` counts each remedy's fixes so far. While `is_running`, Bazel holds its lock and cannot be asked."""
+    """`given` is `invocation` without the flags of fixes. `history` counts each remedy's fixes so far.
+
+    While `is_running`, Bazel holds its lock and cannot be asked.
+    """
 
     invocation: Invocation
+    given: Invocation
     bazel: Bazel
     started: float
     default_targets: Mapping[str, Sequence[str]] = field(default_factory=dict)

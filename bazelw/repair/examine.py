@@ -17,9 +17,7 @@ from bazelw.probes import output_base, tree
 from bazelw.probes.registry import PROBES
 from bazelw.probes.scene import Scene
 from bazelw.repair import consent
-from bazelw.repair.session import Attempt, Session
-
-_BUILD_FAILED = 1
+from bazelw.repair.session import BUILD_FAILED, Attempt, Session
 
 
 def load_catalogue(session: Session) -> list[Remedy]:
@@ -30,7 +28,7 @@ def load_catalogue(session: Session) -> list[Remedy]:
 def scene_of(session: Session, attempt: Attempt, is_running: bool = False) -> Scene:
     history = Counter(remedy_id for earlier in session.attempts for remedy_id in earlier.applied)
     defaults = session.settings.default_targets
-    return Scene(attempt.invocation, session.bazel, attempt.started, defaults, history, is_running)
+    return Scene(attempt.invocation, session.given, session.bazel, attempt.started, defaults, history, is_running)
 
 
 def failures_in(scene: Scene, output: bytes) -> list[Failure]:
@@ -41,11 +39,6 @@ def failures_in(scene: Scene, output: bytes) -> list[Failure]:
             Failure("error", f"ERROR: this project requires Bazel {scene.bazel.pin.label} (specified in its pin)")
         )
     return [tree.with_target(scene, failure) for failure in output_base.genuine(scene, failures)]
-
-
-def exit_code_of(attempt: Attempt) -> int:
-    """As it would have been, had bazelw not cancelled it."""
-    return _BUILD_FAILED if attempt.was_cut_short and attempt.status else attempt.status
 
 
 def diagnose(
@@ -68,7 +61,7 @@ def is_doomed(session: Session, attempt: Attempt, output: bytes) -> bool:
         return False
     # A team's patterns are left out, since only the main thread can put a time limit on them.
     remedies = [remedy for remedy in catalogue.load() if remedy.fix and remedy.fix.restarts]
-    diagnoses = diagnose(session, scene, failures_in(scene, output), _BUILD_FAILED, remedies)
+    diagnoses = diagnose(session, scene, failures_in(scene, output), BUILD_FAILED, remedies)
     given = attempt.invocation.args
     return any(one.level == "auto" and not set(fix.flags) <= set(given) for one in diagnoses for fix in one.fixes)
 

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from datetime import date
 
 from bazelw import files
-from bazelw.bazel.invocation import Invocation
 from bazelw.deadline import TooSlowError, time_limit
 from bazelw.diagnose.engine import is_error
 from bazelw.diagnose.matching import search
@@ -74,11 +73,11 @@ def forget(session: Session, entry: Remembered) -> None:
             memory.drop([entry])
 
 
-def remember(session: Session, invocation: Invocation, passed: Sequence[Applied]) -> list[Remembered]:
+def remember(session: Session, passed: Sequence[Applied]) -> list[Remembered]:
     root = session.bazel.root
     if not root or not session.settings.remember or session.settings.mode == "strict":
         return []
-    entries = [(one, _entry(session, root, invocation, one)) for one in passed if _is_lasting(one)]
+    entries = [(one, _entry(session, root, one)) for one in passed if _is_lasting(one)]
     if not entries:
         return []
     with store.editing(root) as memory:
@@ -99,7 +98,8 @@ def _is_lasting(applied: Applied) -> bool:
     return bool(words) and applied.diagnosis.spec.remember != "never" and mask_argv(words) == words
 
 
-def _entry(session: Session, root: str, invocation: Invocation, applied: Applied) -> Remembered:
+def _entry(session: Session, root: str, applied: Applied) -> Remembered:
+    invocation = session.given
     diagnosis, flags, startup = applied.diagnosis, list(applied.fix.flags), list(applied.fix.startup)
     build_file = [] if diagnosis.spec.passing else [diagnosis.failure.path]
     paths = [

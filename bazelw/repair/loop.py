@@ -35,8 +35,6 @@ def obstacle(session: Session, attempt: Attempt) -> str:
 class Loop:
     def __init__(self, session: Session) -> None:
         self._session = session
-        # The user's words with the corrections so far. Flags go on top, so that each can be taken off again.
-        self._corrected = session.given
         self._applied: list[Applied] = []
         self._failures: list[Failure] = []
         self._obstacle = ""
@@ -44,7 +42,7 @@ class Loop:
     def run(self) -> int:
         session = self._session
         if os.environ.get("BAZELISK_SKIP_WRAPPER") and examine.fails_on_purpose():
-            return examine.exit_code_of(session.attempts[-1])
+            return session.attempts[-1].own_status
         while self._prepare_retry(session.attempts[-1]):
             session.attempt(self._invocation())
             if session.is_stopped:
@@ -52,14 +50,14 @@ class Loop:
         return self._conclude(session.attempts[-1])
 
     def _invocation(self) -> Invocation:
-        invocation = recall.applied_to(self._corrected, self._session.recalled)
+        invocation = recall.applied_to(self._session.given, self._session.recalled)
         for one in self._applied:
             invocation = dataclasses.replace(one.fix, rewrite=None).apply(invocation)
         return invocation
 
     def _prepare_retry(self, attempt: Attempt) -> bool:
         session, self._failures = self._session, []
-        if attempt.status == TESTS_FAILED or (attempt.status == 0 and not attempt.capture.is_worrying):
+        if not attempt.needs_diagnosis:
             return False
         masking.mask_argv(attempt.invocation.argv)
         with session.signals:
@@ -70,7 +68,7 @@ class Loop:
                 self._obstacle = "the program has started"
             if attempt.status and self._drop_backfired(attempt) and not self._obstacle:
                 return True
-            exit_code, remedies = examine.exit_code_of(attempt), examine.load_catalogue(session)
+            exit_code, remedies = attempt.own_status, examine.load_catalogue(session)
             attempt.diagnoses = examine.diagnose(session, scene, self._failures, exit_code, remedies)
             if attempt.diagnoses and attempt.capture.ends_mid_line:
                 notice.write("\n")
@@ -103,9 +101,8 @@ class Loop:
             was_tried = any((diagnosis.id, str(fix)) in tried for fix in diagnosis.fixes)
             withheld = "it was tried, and the failure came back" if was_tried else self._obstacle
             if diagnosis not in shown:
-                blocks.show(
-                    messages.explained(diagnosis, withheld if attempt.status or self._obstacle else "the build passed")
-                )
+                has_passed = not attempt.status and not diagnosis.finding.exit_code
+                blocks.show(messages.explained(diagnosis, "the build passed" if has_passed else withheld))
         return False
 
     def _agreed(self, diagnosis: Diagnosis, fixes: list[Fix], shown: list[Diagnosis]) -> list[Fix]:
@@ -130,8 +127,11 @@ class Loop:
             return
         time.sleep(fix.pause)
         if fix.rewrite:
-            self._corrected = fix.rewrite(self._corrected)
-        self._applied.append(Applied(diagnosis, fix, examine.exit_code_of(attempt), tuple(rc_paths)))
+            session = self._session
+            session.given = fix.rewrite(session.given)
+            # With its target or its config in place, the command may be one that fixes are remembered for.
+            session.recalled = recall.recall(session.bazel, session.given, announced=session.recalled)
+        self._applied.append(Applied(diagnosis, fix, attempt.own_status, tuple(rc_paths)))
         attempt.applied.append(diagnosis.id)
 
     def _resume(self, attempt: Attempt) -> bool:
@@ -145,11 +145,11 @@ class Loop:
     def _conclude(self, last: Attempt) -> int:
         session, mode = self._session, self._session.settings.mode
         codes = [one.finding.exit_code for one in last.diagnoses if one.finding.exit_code]
-        status = codes[0] if codes and mode != "explain" else examine.exit_code_of(last)
+        status = codes[0] if codes and mode != "explain" else last.own_status
         if not self._applied:
             return status
         passed = [one for one in self._applied if learning.got_past(session, one, last, self._failures)]
-        remembered = learning.remember(session, self._corrected, passed)
+        remembered = learning.remember(session, passed)
         if last.capture.ends_mid_line and not last.diagnoses:
             notice.write("\n")
         is_built = status in (0, TESTS_FAILED)

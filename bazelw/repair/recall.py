@@ -12,6 +12,8 @@ from bazelw.repair import store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from bazelw.bazel.locate import Bazel
     from bazelw.repair.store import Remembered
 
@@ -81,8 +83,10 @@ def targets_of(invocation: Invocation, root: str) -> list[str]:
     return sorted(workspace.absolute_label(word, package) for word in words if not word.startswith("-"))
 
 
-def recall(bazel: Bazel, root: str, invocation: Invocation) -> list[Remembered]:
-    """Also says which it applies, and forgets those that have lapsed."""
+def recall(bazel: Bazel, invocation: Invocation, announced: Sequence[Remembered] = ()) -> list[Remembered]:
+    """Also says which it applies, unless that was `announced` before, and forgets those that have lapsed."""
+    if not (root := bazel.root):
+        return []
     memory = store.load(root)
     if not (entries := [entry for entry in memory.fixes if _holds(entry, bazel, root, invocation)]):
         return []
@@ -97,10 +101,9 @@ def recall(bazel: Bazel, root: str, invocation: Invocation) -> list[Remembered]:
         with store.editing(root) as latest:
             latest.drop(lapsed)
     entries = [entry for entry in entries if entry not in lapsed and not set(entry.words) <= set(invocation.argv)]
-    if entries:
-        notice.say(
-            f"adding the remembered {' '.join(word for one in entries for word in one.words)} (see: bazelw fixes)"
-        )
+    old = [word for entry in announced for word in entry.words]
+    if new := [word for entry in entries for word in entry.words if word not in old]:
+        notice.say(f"adding the remembered {' '.join(new)} (see: bazelw fixes)")
     return entries
 
 

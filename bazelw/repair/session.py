@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from bazelw.repair.store import Remembered
     from bazelw.repair.watcher import Watcher
 
+BUILD_FAILED = 1
 TESTS_FAILED = 3
 INTERRUPTED = 8
 _LOCK_NOTICE_WITHIN = 4096
@@ -40,9 +41,18 @@ class Attempt:
         self.diagnoses: list[Diagnosis] = []
         self.applied: list[str] = []
 
+    @property
+    def own_status(self) -> int:
+        """As it would have been, had bazelw not cancelled it."""
+        return BUILD_FAILED if self.was_cut_short and self.status else self.status
+
+    @property
+    def needs_diagnosis(self) -> bool:
+        return self.status != TESTS_FAILED if self.status else self.capture.is_worrying
+
 
 class Session:
-    """`given` is the user's own invocation, without the `recalled` fixes."""
+    """`given` is the user's words with any corrections so far. The flags of fixes go on top, and can come off again."""
 
     def __init__(self, bazel: Bazel, given: Invocation, recalled: list[Remembered], script: RunScript | None) -> None:
         self.bazel, self.given, self.recalled = bazel, given, recalled
@@ -73,8 +83,7 @@ class Session:
         handover.finish(status)
 
     def _mend(self, first: Attempt) -> int:
-        is_fine = first.status == 0 and not first.capture.is_worrying
-        if is_fine or first.status == TESTS_FAILED or self.is_stopped or self.settings.mode == "off":
+        if not first.needs_diagnosis or self.is_stopped or self.settings.mode == "off":
             return first.status
         try:
             from bazelw.repair.loop import Loop
@@ -82,7 +91,7 @@ class Session:
             return Loop(self).run()
         except Exception as error:
             notice.warn_of_bug("the diagnosis", error)
-            return 1 if self.attempts[-1].was_cut_short else self.attempts[-1].status
+            return (first if self.settings.mode == "strict" else self.attempts[-1]).own_status
 
     @property
     def is_stopped(self) -> bool:
@@ -124,11 +133,8 @@ class Session:
         capture.feed(data)
         if capture.has_error and not self._watcher:
             self.guarded("live detection", self._start_watcher)
-        if (
-            len(capture) < _LOCK_NOTICE_WITHIN
-            and not self._lock_holder_named
-            and b"Another command" in capture.so_far()
-        ):
+        may_be_waiting = len(capture) < _LOCK_NOTICE_WITHIN and not self._lock_holder_named
+        if may_be_waiting and b"Another command" in capture.so_far():
             self.guarded("the look at the lock", self._name_lock_holder)
 
     def _start_watcher(self) -> None:

@@ -1,7 +1,17 @@
 """Remembered fixes, consent, a team's settings and CI."""
 
 from tests.real.conftest import on
-from tests.real.projects import ATOMIC, NEEDS_CXX17, NEEDS_LIBGCC, NOTE, cross, program
+from tests.real.projects import (
+    ATOMIC,
+    MONOLITHIC,
+    NEEDS_CXX17,
+    NEEDS_LIBGCC,
+    NOTE,
+    SPLIT,
+    SPLIT_FRAMEWORK,
+    cross,
+    program,
+)
 from tests.user import BAZEL, wait_until
 
 NEEDS_LIBM = "#include <math.h>\nint main(int n, char **v) { return lround(atan2(n, 1)) != 1; }\n"
@@ -22,6 +32,15 @@ def test_a_failure_is_paid_for_once(real):
         assert (result.returncode, result.stderr.count("bazelw:")) == (0, 1)
         assert "discarding analysis cache" not in result.stderr
     assert len(real.calls()) == len(commands)
+
+
+def test_remembered_fixes_and_a_missing_target_work_together(real):
+    real.write(SPLIT_FRAMEWORK | {".bazelrc": SPLIT + MONOLITHIC, "README.md": "    bazel build -c opt //:app\n"})
+    real.write({"lib/BUILD": NEEDS_LIBGCC["BUILD"], "lib/app.c": NEEDS_LIBGCC["app.c"]})
+    real.mends("build", "-c", "opt", "//lib:app")
+    first, second = (real.mends("build", "-c", "opt") for _ in range(2))
+    assert (len(first.attempts), len(second.attempts)) == (3, 2)
+    assert second.added == ["//:app", "--linkopt=-lgcc", "--config=monolithic"]
 
 
 def test_cross_fix_leaves_the_host_alone_and_saves_under_its_config(real):

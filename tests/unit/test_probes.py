@@ -24,7 +24,8 @@ GB = 2**30
 
 def probe(user, remedy_id, line, release="7.0.0", symbols=(), **facts):
     bazel = SimpleNamespace(root=str(user.root), pin=None, path="bazel")
-    scene = Scene(Invocation.parse(line.split()), bazel, time.time(), is_running=True)
+    invocation = Invocation.parse(line.split())
+    scene = Scene(invocation, invocation, bazel, time.time(), is_running=True)
     scene.release = release
     remedy = catalogue.load_one(remedy_id)
     return PROBES[remedy.probe](scene, Suspicion(remedy, Failure("link", symbols=symbols), "", facts, symbols))

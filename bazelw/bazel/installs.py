@@ -108,3 +108,9 @@ def ask_version(path: str, extra_env: dict[str, str]) -> str:
     result = process.run([path, "--version"], seconds=10, env=os.environ | extra_env)
     found = re.search(r"(?m)^bazel (\d+\.\d+\.\d+(?:rc\d+|-pre[\d.]+)?)", result.stdout)
     return found[1] if found else ""
+
+
+def build_label(text: str) -> str:
+    """The release in what `bazel version` printed."""
+    words = text.partition("Build label: ")[2].split()
+    return words[0].rstrip("-") if words and words[0][0].isdigit() else ""

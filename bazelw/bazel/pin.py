@@ -28,6 +28,10 @@ class Pin:
             return version.startswith(label[:-1])
         return version == label
 
+    def rejects(self, version: str) -> bool:
+        """Not merely the opposite: a path, a fork or an unknown version cannot be judged."""
+        return bool(version) and self.label[:1].isdigit() and "." in self.label and not self.accepts(version)
+
 
 def find_pin(root: str | None) -> Pin | None:
     label, source = bazelisk_setting("USE_BAZEL_VERSION", root)

@@ -5,15 +5,12 @@ from __future__ import annotations
 import argparse
 import os
 import shutil
-import time
 
 from bazelw import environ, process, settings
 from bazelw.bazel import installs, launchers, workspace
-from bazelw.bazel.invocation import Invocation
 from bazelw.bazel.locate import Bazel, NoBazelError, Search
 from bazelw.probes import compiler, resources
 from bazelw.probes.actions import Action
-from bazelw.probes.scene import Scene
 from bazelw.repair import store
 from bazelw.report import blocks
 from bazelw.report.blocks import Block, Row, labelled
@@ -73,16 +70,16 @@ def _bazel(search: Search) -> list[Row]:
 
 
 def _version(bazel: Bazel) -> list[Row]:
-    # Releases before --version need a server to tell, and a batch run leaves none behind.
-    invocation = Invocation(["--batch", "--ignore_all_rc_files"], "version", ())
-    scene = Scene(invocation, invocation, bazel, time.time())
-    if not scene.release:
-        problem = process.run([bazel.path, "--version"], 30, env=bazel.environment(watching=True))
-        said = (problem.stderr or problem.stdout).strip().partition("\n")[0]
-        return [("version", "a development build")] if problem.ok else [(_BROKEN, f"it does not start: {said}")]
+    env = bazel.environment(watching=True)
+    if not (version := installs.ask_version(bazel.path, env)):
+        # Old releases have no --version. Outside a workspace `version` neither starts a server nor disturbs one.
+        result = process.run([os.path.abspath(bazel.path), "version"], 60, cwd="/", env=env)
+        if not result.ok:
+            return [(_BROKEN, "it does not start: " + (result.stderr or result.stdout).strip().partition("\n")[0])]
+        version = installs.build_label(result.stdout)
     pin = bazel.pin
-    is_unmet = pin and pin.label[:1].isdigit() and not pin.accepts(scene.release)
-    return [("version", scene.release), *[(_BROKEN, f"the pin {pin} is not met by any install")] * bool(is_unmet)]
+    problems = [(_BROKEN, f"the pin {pin} is not met by any install")] if pin and pin.rejects(version) else []
+    return [("version", version or "a development build"), *problems]
 
 
 def _settings(root: str | None) -> list[Row]:

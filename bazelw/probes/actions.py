@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import glob
+import itertools
 import json
 import os
 import re
@@ -97,13 +98,24 @@ def _detected_toolchain(scene: Scene) -> str:
 
 
 def _from_aquery(scene: Scene, failure: Failure) -> list[Action]:
-    base = output_base.find(scene)
-    for scope in _scopes(scene, failure) if base and failure.kind in ("link", "compile") else ():
+    base, failed = output_base.find(scene), []
+    if not base or failure.kind not in ("link", "compile"):
+        return []
+    for scope in _scopes(scene, failure):
         blocks = [block for block in _aquery(scene, failure.kind, scope) if _describes(block, failure)]
-        actions = [_read_action(block, execroot) for block in blocks for execroot in output_base.execroots(base or "")]
-        if failed := [action for action in actions if action and action.has_failed]:
-            return sorted(failed, key=lambda action: action.for_tool != failure.for_tool)
-    return []
+        actions = [_read_action(block, execroot) for block in blocks for execroot in output_base.execroots(base)]
+        failed = [action for action in actions if action and action.has_failed]
+        # A target that was built in another configuration only lacks its outputs in this one too.
+        if alike := [action for action in failed if _has_command(action, failure)]:
+            failed = alike
+            break
+    return sorted(failed, key=lambda action: action.for_tool != failure.for_tool)
+
+
+def _has_command(action: Action, failure: Failure) -> bool:
+    """As far as the message shows it: Bazel cuts a compile's command short, and puts a link's in a file."""
+    shown = list(itertools.takewhile("...".__ne__, failure.command[: 1 if failure.kind == "link" else None]))
+    return shown == [action.compiler, *action.args][: len(shown)]
 
 
 def _scopes(scene: Scene, failure: Failure) -> list[str]:
@@ -114,12 +126,19 @@ def _scopes(scene: Scene, failure: Failure) -> list[str]:
         patterns += [line for line in files.read_text(listed).splitlines() if not line.startswith("#")]
     quoted = [f'"{workspace.absolute_label(one, package)}"' for one in patterns if one.strip()[:1] not in "-"]
     is_label = re.fullmatch(r"@?@?[\w.~+-]*//[^\s\"']*", failure.target)
-    scopes = [f'"{failure.target}"'] if is_label and not failure.for_tool and failure.command[:1] else []
-    everything = f"deps({' + '.join(quoted)})"
-    if output := re.fullmatch(r"(?:Linking|Compiling) (?:.*/)?([\w.+-]+)(?: \[for \w+\])?", failure.description):
+    scopes = [f'"{failure.target}"'] if is_label and not failure.for_tool else []
+    # All the actions of a large build would be gigabytes of text.
+    narrowed = f"deps({' + '.join(quoted)})"
+    if is_label:
+        narrowed = f'filter("{_as_pattern(failure.target.partition("//")[2])}", {narrowed})'
+    elif output := re.fullmatch(r"(?:Linking|Compiling) (?:.*/)?([\w.+-]+)(?: \[for \w+\])?", failure.description):
         name = output[1] if failure.kind == "link" else os.path.splitext(output[1])[0]
-        everything = f'outputs(".*{re.sub(r"[^A-Za-z0-9_]", ".", name)}.*", {everything})'
-    return [*scopes, everything] if quoted else scopes
+        narrowed = f'outputs(".*{_as_pattern(name)}.*", {narrowed})'
+    return [*scopes, narrowed] if quoted else scopes
+
+
+def _as_pattern(name: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_]", ".", name)
 
 
 @once

@@ -49,7 +49,7 @@ def cxx_standard(scene: Scene, suspicion: Suspicion) -> Finding | None:
         return None  # A name that no newer standard supplies is an ordinary mistake.
     if not candidates:
         return Finding([libraries.why_unproved(scene)])
-    return Finding([f"{candidates[0].compiler} does not compile it with any newer standard"])
+    return Finding([f"{candidates[0].compiler} has that standard already, or does not compile the file with it"])
 
 
 def _demand_in(suspicion: Suspicion) -> str:
@@ -63,10 +63,11 @@ def _raise_standard(scene: Scene, suspicion: Suspicion, action: Action) -> Findi
     if action.value_of("-c").endswith((".c", ".S", ".s", ".m")):
         return None
     current, wanted = _standard_in(action.args), _rank(suspicion.facts["standard"])
-    lowest = max(wanted, (_rank(current[2]) if current else _default_rank(action)) + 1)
+    if wanted <= (_rank(current[2]) if current else _default_rank(action)):
+        return None
     # With no -std at all the compiler is in its GNU dialect, which the code may rely on.
     dialect, demand = current[1] if current else "gnu", _demand_in(suspicion)
-    for rank, names in list(enumerate(_STANDARDS))[lowest : lowest + 2]:
+    for rank, names in list(enumerate(_STANDARDS))[wanted : wanted + 2]:
         spellings = (f"-std={dialect}++{name}" for name in names)
         if not (flag := next((flag for flag in spellings if compiler.accepts(action, flag, "c++")), None)):
             continue

@@ -21,7 +21,7 @@ def versions(scene: Scene) -> list[str]:
     running = f"{scene.bazel.path} is Bazel {scene.release}" if scene.release else f"the launcher is {scene.bazel.path}"
     if not pin:
         return [f"{running}, and the project pins no version"]
-    if pin.accepts(scene.release):
+    if scene.release and not pin.rejects(scene.release):
         return [f"{running}, as pinned"]
     installed = listing((one.version for one in Search(scene.bazel.root, []).installed() if one.version), 8)
     return [f"{running}, but {scene.shown(pin.source)} asks for {pin.label}; also installed: {installed or 'none'}"]
@@ -34,8 +34,7 @@ def pinned_version(scene: Scene, suspicion: Suspicion) -> Finding | None:
 def unmet_pin(scene: Scene, suspicion: Suspicion) -> Finding | None:
     """For errors that are ordinary mistakes, unless another Bazel than the pinned one is running."""
     pin = scene.bazel.pin
-    is_unmet = pin and pin.label[:1].isdigit() and scene.release and not pin.accepts(scene.release)
-    return Finding(versions(scene)) if is_unmet else None
+    return Finding(versions(scene)) if pin and pin.rejects(scene.release) else None
 
 
 def workspace_nearby(scene: Scene, suspicion: Suspicion) -> Finding | None:

@@ -77,8 +77,7 @@ class Scene:
     def release(self) -> str:
         named = installs.version_in_name(os.path.basename(os.path.realpath(self.bazel.path)))
         version = named or installs.ask_version(self.bazel.path, self.bazel.environment(watching=True))
-        found = None if version else re.search(r"Build label: (\d[\w.]*)", self.ask("version").stdout)
-        return found[1] if found else version
+        return version or installs.build_label(self.ask("version").stdout)
 
     def version(self) -> tuple[int, ...]:
         return pin.numbers(self.release)

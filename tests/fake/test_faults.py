@@ -48,13 +48,13 @@ def test_no_pty_to_be_had(user, fake):
     assert (fake.argvs, fake.builds[0]["ttys"]) == ([["run", "//:a"]], [0, 1, 2])
 
 
-@pytest.mark.parametrize("home", ["/proc/nowhere", "/dev/null", ""])
-def test_no_place_for_state(user, fake, home):
+@pytest.mark.parametrize("folder", ["/proc/nowhere", "/dev/null", ""])
+def test_no_place_for_state(user, fake, folder):
     user.write({".bazelw.toml": VPN_REMEDY % "auto"})
     fake.plays(NEEDS_VPN, SUCCEEDS)
     user.env.pop("HOME")
     # With no HOME the password file would give the real one.
-    result = user.bazel("build", "//:a", env={"HOME": home} if home else {"XDG_STATE_HOME": "/dev/null/state"})
+    result = user.bazel("build", "//:a", env={"HOME": folder} if folder else {"XDG_STATE_HOME": "/dev/null/state"})
     assert (result.returncode, result.stderr.count("warning")) == (0, 1)
     assert "it is remembered" not in result.stderr
 

@@ -91,6 +91,7 @@ def test_what_configure_parses(real):
         bare, wrapped = real.plain(*args), real.bazel(*args)
         assert (wrapped.stdout, wrapped.returncode) == (bare.stdout, bare.returncode)
     assert f"Build label: {real.version}" in wrapped.stdout
+    assert f"version  {real.version}\n" in real.bazelw("doctor").stdout
 
 
 @pytest.fixture

@@ -233,7 +233,7 @@ def test_windows_is_refused(user):
 
 def test_doctor(user):
     assert (user.bazelw("doctor").returncode, user.bazelw("doctor").stdout.count("found no Bazel")) == (1, 1)
-    user.install({"bazel": stand_in("bazel", "7.0.0"), "bazel-6.5.0": stand_in("renamed")})
+    user.install({"bazel": stand_in("bazel", "7.0.0"), "bazel-6.5.0": stand_in("renamed", "6.5.0")})
     user.write({".bazelversion": "6.5.0", ".bazelw.toml": "max_attempts = 3"})
     result = user.bazelw("doctor")
     said = " ".join(result.stdout.split())

@@ -14,7 +14,7 @@ from bazelw.model import Finding, Fix, Suspicion
 from bazelw.probes import documented, graph, tree
 from bazelw.probes.scene import Scene, once
 
-_NOTHING_BUILT = 2
+NOTHING_BUILT = 2
 _MOST_LISTED = 10
 _TAKES_LABELS = re.compile(
     r"^(?:no)?[/@]|platform|toolchain|javabase|_top$|run_under|aspects|malloc|plugin|launcher|(?:n|t)_filter$|per_file"
@@ -29,7 +29,7 @@ def missing_target(scene: Scene, suspicion: Suspicion) -> Finding | None:
     command = suspicion.facts["command"]
     if command == "run":
         return Finding(advice=_examples(scene, _likely_targets(scene)))
-    exit_code = _NOTHING_BUILT if command == "build" else None
+    exit_code = NOTHING_BUILT if command == "build" else None
     if found := next(_evidence(scene), None):
         return Finding([found[0]], fix=found[1], exit_code=exit_code)
     checked = "no default in .bazelw.toml, no documented command with these flags, no single top-level target"
@@ -135,6 +135,5 @@ def _likely_targets(scene: Scene) -> list[str]:
     ]
     from_graph = [rule.label for rule in _top_level(scene)]
     is_unread = not graph.all_rules(scene) and scene.invocation.command == "build"
-    return list(dict.fromkeys([*from_manuals, *from_graph, *(tree.declared_labels(scene) if is_unread else [])]))[
-        :_MOST_LISTED
-    ]
+    from_build_files = tree.declared_labels(scene) if is_unread else []
+    return list(dict.fromkeys([*from_manuals, *from_graph, *from_build_files]))[:_MOST_LISTED]

@@ -15,8 +15,6 @@ from bazelw.repair.learning import Applied
 from bazelw.repair.session import TESTS_FAILED, Attempt, Session
 from bazelw.report import blocks, masking, messages
 
-_NOTHING_BUILT = 2
-
 
 def obstacle(session: Session, attempt: Attempt) -> str:
     """Why no fix may follow this attempt, if none may."""
@@ -161,7 +159,7 @@ class Loop:
             blocks.show(messages.gave_up(mends, len(session.attempts), self._obstacle if has_more else ""))
         counted = [one for one in self._applied if not one.diagnosis.spec.passing]
         if mode == "strict" and counted:
-            status = counted[0].exit_code or _NOTHING_BUILT
+            status = counted[0].exit_code or missing_target.NOTHING_BUILT
             if is_built:
                 notice.say(f"exiting with {status} all the same, since the mode is strict")
         return status

@@ -7,6 +7,7 @@ import os
 from collections.abc import Sequence
 
 from bazelw import files, notice
+from bazelw.relay import handover
 from bazelw.report.masking import mask, mask_argv
 
 TYPE_CHECKING = False
@@ -19,7 +20,7 @@ VERSION = 1
 
 def describe(diagnosis: Diagnosis, is_applied: bool = False) -> dict[str, object]:
     from bazelw.diagnose.remedy import fill
-    from bazelw.report.blocks import COMMAND, SNIPPET
+    from bazelw.report.blocks import unmarked
 
     fixes = [
         {
@@ -38,7 +39,7 @@ def describe(diagnosis: Diagnosis, is_applied: bool = False) -> dict[str, object
         "cause": mask(diagnosis.cause),
         "evidence": mask(diagnosis.evidence),
         "checked": [mask(line) for line in diagnosis.finding.checked],
-        "advice": [mask(line.removeprefix(COMMAND).removeprefix(SNIPPET)) for line in diagnosis.advice],
+        "advice": [mask(unmarked(line)) for line in diagnosis.advice],
         "fixes": fixes,
     }
 
@@ -51,7 +52,7 @@ def write_report(path: str, exit_code: int, attempts: Sequence[Attempt]) -> None
     described = [
         {
             "argv": mask_argv(attempt.invocation.argv),
-            "exit_code": attempt.status if attempt.status >= 0 else 128 - attempt.status,
+            "exit_code": handover.exit_code(attempt.status),
             "seconds": round(attempt.seconds, 3),
             "diagnoses": [describe(one, one.id in attempt.applied) for one in attempt.diagnoses],
         }

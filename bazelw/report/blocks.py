@@ -34,6 +34,11 @@ def labelled(label: str, texts: Sequence[str]) -> list[Row]:
     return [("" if index else label, text) for index, text in enumerate(texts)]
 
 
+def unmarked(text: str) -> str:
+    """For JSON and annotations, which wrap nothing anyway."""
+    return text.removeprefix(COMMAND).removeprefix(SNIPPET)
+
+
 def show(block: Block, fd: int = 2) -> None:
     text = styled(block) if wants_colour(fd) else plain(block)
     if fd == 2:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from bazelw import notice
 from bazelw.model import Diagnosis
-from bazelw.report.blocks import COMMAND, SNIPPET
+from bazelw.report.blocks import unmarked
 from bazelw.report.masking import printable
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def annotation(diagnosis: Diagnosis, is_applied: bool, severity: str, checkout: 
 
 def _details(diagnosis: Diagnosis, is_applied: bool) -> list[str]:
     retries = [f"Retried {fix}" for fix in diagnosis.fixes]
-    advice = [line.removeprefix(COMMAND).removeprefix(SNIPPET) for line in diagnosis.advice]
+    advice = [unmarked(line) for line in diagnosis.advice]
     return list(filter(None, [diagnosis.cause, *diagnosis.finding.checked, *(retries if is_applied else advice)]))
 
 

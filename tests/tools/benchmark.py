@@ -12,8 +12,8 @@ from pathlib import Path
 
 from tests.real.projects import NEEDS_LIBGCC, NOTE
 from tests.tools import lab
+from tests.user import CLONE
 
-CLONE = Path(__file__).resolve().parents[2]
 BAZELW = str(CLONE / "bin/bazelw")
 WARNING = (
     "shop/cart.cc:120:7: warning: unused variable 'total' [-Wunused-variable]\n  120 |   int total = 0;\n"

@@ -7,12 +7,11 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
 
 from bazelw.bazel.locate import NoBazelError, Search
 from tests.tools import lab
+from tests.user import CLONE
 
-CLONE = Path(__file__).resolve().parents[2]
 COMMANDS = {"link": ["build", "-c", "opt"], "portable": ["build", "--connect_timeout_secs=60", "-c", "opt"]}
 
 

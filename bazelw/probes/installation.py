@@ -22,7 +22,7 @@ def versions(scene: Scene) -> list[str]:
     if not pin:
         return [f"{running}, and the project pins no version"]
     if scene.release and not pin.rejects(scene.release):
-        return [f"{running}, as pinned"]
+        return [f"{running}, as pinned" if pin.accepts(scene.release) else f"{running}, and the pin is {pin}"]
     installed = listing((one.version for one in Search(scene.bazel.root, []).installed() if one.version), 8)
     return [f"{running}, but {scene.shown(pin.source)} asks for {pin.label}; also installed: {installed or 'none'}"]
 

@@ -9,7 +9,7 @@ setup:
 
 dev: .venv/dev-ready
 
-.venv/dev-ready: pyproject.toml
+.venv/dev-ready: pyproject.toml bazelw/head_start/launcher.c
 	@$(BOOTSTRAP) --dev
 	@touch $@
 

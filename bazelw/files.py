@@ -3,15 +3,41 @@
 import os
 import stat
 
+# While it is not None: each path that is looked at through this module, and what was found there.
+noted: dict[str, os.stat_result | None] | None = None
+
+
+def status(path: str) -> os.stat_result | None:
+    try:
+        found = os.stat(path)
+    except (OSError, ValueError):
+        found = None
+    if noted is not None:
+        noted.setdefault(path, found)
+    return found
+
+
+def exists(path: str) -> bool:
+    """Also true of a broken link."""
+    return status(path) is not None or os.path.islink(path)
+
+
+def is_file(path: str) -> bool:
+    return (found := status(path)) is not None and stat.S_ISREG(found.st_mode)
+
+
+def is_program(path: str) -> bool:
+    return is_file(path) and os.access(path, os.X_OK)
+
 
 def read_bytes(path: str, limit: int = 1 << 20) -> bytes:
     """The start of a regular file, or nothing. A pipe is never opened: reading would empty it."""
+    if not is_file(path):
+        return b""
     try:
-        if not stat.S_ISREG(os.stat(path).st_mode):
-            return b""
         with open(path, "rb") as file:
             return file.read(limit)
-    except (OSError, ValueError):
+    except OSError:
         return b""
 
 
@@ -28,30 +54,27 @@ def decode(data: bytes, errors: str = "replace") -> str:
 
 def list_folder(path: str) -> list[str]:
     try:
-        return sorted(os.listdir(path))
+        return sorted(os.listdir(path)) if status(path) else []
     except OSError:
         return []
-
-
-def is_program(path: str) -> bool:
-    return os.path.isfile(path) and os.access(path, os.X_OK)
 
 
 def stamp(path: str) -> str:
     """Changes when the file does: by content if it is small, so that a mere touch does not count."""
     import binascii
 
-    try:
-        status = os.stat(path)
-    except OSError:
+    if not (found := status(path)):
         return "absent"
-    if status.st_size > 1 << 19:
-        return f"{status.st_size}@{status.st_mtime_ns}"
-    return f"{status.st_size}#{binascii.crc32(read_bytes(path)):08x}"
+    if found.st_size > 1 << 19:
+        return f"{found.st_size}@{found.st_mtime_ns}"
+    return f"{found.st_size}#{binascii.crc32(read_bytes(path)):08x}"
 
 
-def write_atomically(path: str, data: bytes, mode: int = 0o666) -> None:
-    """Replaces the file behind any links, keeping its permissions. `mode` is for a new file."""
+def write_atomically(path: str, data: bytes, mode: int = 0o666, is_cache: bool = False) -> None:
+    """Replaces the file behind any links, keeping its permissions. `mode` is for a new file.
+
+    A cache is not worth a wait for the disk, so its reader must cope with one that a crash has cut short.
+    """
     path = os.path.realpath(path)
     os.makedirs(os.path.dirname(path), exist_ok=True)
     temporary = f"{path}.{os.urandom(4).hex()}.tmp"
@@ -61,7 +84,8 @@ def write_atomically(path: str, data: bytes, mode: int = 0o666) -> None:
                 os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
             file.write(data)
             file.flush()
-            os.fsync(file.fileno())
+            if not is_cache:
+                os.fsync(file.fileno())
         os.replace(temporary, path)
     finally:
         if os.path.lexists(temporary):

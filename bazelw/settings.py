@@ -34,7 +34,7 @@ def user_file() -> str:
 
 def paths(root: str | None) -> list[str]:
     """Those that exist, the weakest first."""
-    return [path for path in (user_file(), root and f"{root}/{WORKSPACE_FILE}") if path and os.path.lexists(path)]
+    return [path for path in (user_file(), root and f"{root}/{WORKSPACE_FILE}") if path and files.exists(path)]
 
 
 def mode_variable() -> str:

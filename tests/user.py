@@ -7,12 +7,14 @@ import time
 from pathlib import Path
 
 import pexpect
+import psutil
 import pyte
 
 from tests.tools.lab import write_files
 
 CLONE = Path(__file__).resolve().parent.parent
 BAZEL, BAZELW = CLONE / "bin/bazel", CLONE / "bin/bazelw"
+LAUNCHER = CLONE / ".venv/head-start"
 PATIENCE = 180
 
 
@@ -101,3 +103,10 @@ def wait_until(condition):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
     return value
+
+
+def is_gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True

@@ -29,7 +29,7 @@ def path_folders() -> list[str]:
 
 def on_path(name: str) -> list[str]:
     paths = (os.path.join(folder, name) for folder in path_folders())
-    return [path for path in paths if os.path.isfile(path)]
+    return [path for path in paths if files.is_file(path)]
 
 
 def renamed(launchers: list[str]) -> list[Install]:
@@ -40,7 +40,7 @@ def renamed(launchers: list[str]) -> list[Install]:
         for name in files.list_folder(folder):
             if name[:1] in "bB" and (name == "bazel-real" or version_in_name(name)):
                 found.append(Install(os.path.join(folder, name), version_in_name(name)))
-    return [install for install in found if os.path.isfile(install.path)]
+    return [install for install in found if files.is_file(install.path)]
 
 
 def bazelisk_home(root: str | None) -> str:
@@ -58,8 +58,8 @@ def cached_by_bazelisk(root: str | None) -> list[Install]:
             path = f"{home}/{folder}/{name}"
             if "metadata" in folder:
                 path = f"{home}/downloads/sha256/{files.read_text(path, 128).strip()}"
-            found.append(Install(f"{path}/bin/bazel" if os.path.isdir(path) else path, version_in_name(name)))
-    return [install for install in found if os.path.isfile(install.path)]
+            found.append(Install(path if files.is_file(path) else f"{path}/bin/bazel", version_in_name(name)))
+    return [install for install in found if files.is_file(install.path)]
 
 
 def version_in_name(name: str) -> str:

@@ -112,7 +112,7 @@ class Search:
         return (found[0] if len(found) == 1 else max(found, key=lambda install: rank(self._version(install)))).path
 
     def _named(self, path: str, source: str) -> Bazel:
-        if not os.path.isfile(path):
+        if not files.is_file(path):
             raise NoBazelError(127, f"{source} names {path}, which is no file", ("help", f"correct or unset {source}"))
         if not files.is_program(path):
             raise _not_executable(path)

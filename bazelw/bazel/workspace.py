@@ -2,6 +2,8 @@
 
 import os
 
+from bazelw import files
+
 MARKERS = ("MODULE.bazel", "REPO.bazel", "WORKSPACE.bazel", "WORKSPACE")
 BUILD_FILES = ("BUILD.bazel", "BUILD")
 
@@ -17,7 +19,7 @@ def working_folder() -> str:
 def find_root() -> str | None:
     folder = working_folder()
     while folder:
-        if any(os.path.isfile(f"{folder}/{marker}") for marker in MARKERS):
+        if any(files.is_file(f"{folder}/{marker}") for marker in MARKERS):
             return folder
         folder = "" if folder == "/" else os.path.dirname(folder)
     return None
@@ -29,7 +31,7 @@ def current_package(root: str) -> str:
 
 def build_file(root: str, package: str) -> str | None:
     paths = (os.path.join(root, package, name) for name in BUILD_FILES)
-    return next((path for path in paths if os.path.isfile(path)), None)
+    return next((path for path in paths if files.is_file(path)), None)
 
 
 def absolute_label(label: str, package: str = "") -> str:

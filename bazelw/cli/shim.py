@@ -13,9 +13,11 @@ import platformdirs
 import bazelw
 from bazelw import files
 from bazelw.bazel import launchers
+from bazelw.bazel.pin import numbers
 from bazelw.cli.commands import UsageError
+from bazelw.head_start.build import build
 
-_LONGEST_SHEBANG = 120
+_LAUNCHER = ".bazelw-head-start"
 _SHIM = """\
 {start}
 # bazelw-launcher: written by `bazelw shim`. Delete this file to get plain Bazel back.
@@ -38,18 +40,30 @@ def run(options: argparse.Namespace) -> int:
     if os.path.exists(folder) and not os.path.isdir(folder):
         raise UsageError(f"{folder} is not a folder")
     if not os.path.islink(path):  # A link to a clone's launcher works already, and is not ours to write through.
-        files.write_atomically(path, os.fsencode(_script()), mode=0o777)
+        os.makedirs(folder, exist_ok=True)
+        files.write_atomically(path, os.fsencode(_script(folder)), mode=0o777)
     print(f"# {path} is ready. Put this line in your shell's start-up file:", file=sys.stderr)
     print(f'export PATH={shlex.quote(folder)}:"$PATH"')
     return 0
 
 
-def _script() -> str:
-    """It names its interpreter and skips `site`, since a look-up through PATH or pyenv costs more than the rest."""
+def _script(folder: str) -> str:
     folders = [str(Path(bazelw.__file__).resolve().parent.parent)]
-    folders += [folder for folder in sys.path if folder.endswith(("site-packages", "dist-packages"))]
+    folders += [entry for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))]
+    return _SHIM.format(start=_start(os.path.join(folder, _LAUNCHER)), folders=list(dict.fromkeys(folders)))
+
+
+def _start(launcher: str) -> str:
+    """It names its interpreter and skips `site`, since a look-up through PATH or pyenv costs more than the rest."""
     python = os.path.join(os.path.realpath(os.path.dirname(sys.executable)), os.path.basename(sys.executable))
-    start = f"#!{python} -IS"
-    if len(start) > _LONGEST_SHEBANG or len(start.split()) > 2:
-        start = f"#!/bin/sh\n'''exec' {shlex.quote(python)} -IS \"$0\" \"$@\" #'''"
-    return _SHIM.format(start=start, folders=list(dict.fromkeys(folders)))
+    if _is_shebang(line := f"#!{launcher} {python}") and build(launcher):
+        return line
+    if _is_shebang(line := f"#!{python} -IS"):
+        return line
+    return f"#!/bin/sh\n'''exec' {shlex.quote(python)} -IS \"$0\" \"$@\" #'''"
+
+
+def _is_shebang(line: str) -> bool:
+    """Whether the kernel reads it whole, and as a program with one argument."""
+    is_roomy = sys.platform == "linux" and numbers(os.uname().release) >= (5, 1)
+    return len(os.fsencode(line)) <= (250 if is_roomy else 120) and len(line.split()) == 2

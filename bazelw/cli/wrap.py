@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
-from bazelw import environ, notice, settings
+from bazelw import environ, files, notice, settings
 from bazelw.bazel import workspace
 from bazelw.bazel.invocation import BUILDING, COMMANDS, Invocation
 from bazelw.bazel.locate import Bazel, NoBazelError, Search
+from bazelw.head_start.plan import Plan
 from bazelw.relay import handover
 
 TYPE_CHECKING = False
@@ -23,11 +24,23 @@ _HANDED_OVER = ("--print_env", "--migrate", "--bisect")
 
 
 def run(argv: list[str], can_help: bool) -> NoReturn:
-    root = workspace.find_root()
+    plan = Plan()
     try:
-        bazel = Search(root, argv).choose()
+        with plan:
+            bazel, invocation, session = _decide(argv, can_help)
     except NoBazelError as error:
+        _finish_if_running(plan)
         _refuse(error)
+    if not session:
+        _finish_if_running(plan)
+        handover.become(bazel.program, invocation.argv, bazel.environment())
+    if invocation.command != "run":  # Its script has another path each time.
+        plan.keep([bazel.program, *invocation.argv], bazel.environment(watching=True))
+    session.run(invocation, plan.running)
+
+
+def _decide(argv: list[str], can_help: bool) -> tuple[Bazel, Invocation, Session | None]:
+    bazel = Search(workspace.find_root(), argv).choose()
     given = invocation = Invocation.parse(argv)
     session = None
     try:
@@ -36,13 +49,21 @@ def run(argv: list[str], can_help: bool) -> NoReturn:
             session = _session(bazel, given, recalled) if _can_watch(bazel, invocation) else None
     except Exception as error:
         notice.warn_of_bug("preparing the command", error)
-    if session:
-        session.run(invocation)
-    handover.become(bazel.program, invocation.argv, bazel.environment())
+    return bazel, invocation, session
+
+
+def _finish_if_running(plan: Plan) -> None:
+    """A file changed in the moment after the launcher looked. The Bazel that it started is seen to its end."""
+    if plan.running:
+        from bazelw.relay.child import AdoptedChild
+        from bazelw.relay.signals import Signals
+
+        plan.discard()
+        handover.finish(AdoptedChild(*plan.running, Signals()).relay(lambda _: None))
 
 
 def _with_remembered(bazel: Bazel, given: Invocation) -> tuple[list[Remembered], Invocation]:
-    if not bazel.root or not os.path.exists(environ.store_file(bazel.root)):
+    if not bazel.root or not files.exists(environ.store_file(bazel.root)):
         return [], given
     from bazelw.repair import recall
 

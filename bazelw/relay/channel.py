@@ -19,13 +19,19 @@ def standard_streams_are_open() -> bool:
 class Channel:
     """`is_open` until the end of the output. `is_broken` once our own reader has gone."""
 
-    def __init__(self) -> None:
+    def __init__(self, reader: int | None = None) -> None:
+        """Opens a new one, unless it is given the `reader` of one that a child has already."""
         self._is_terminal = os.isatty(2)
         self._carries = (1, 2) if os.path.samestat(os.fstat(1), os.fstat(2)) else (2,)
-        self.reader, self._writer = os.openpty() if self._is_terminal else os.pipe()
         self.is_open, self.is_broken = True, False
-        if self._is_terminal:
-            self._mirror_terminal()
+        if reader is None:
+            self.reader, self._writer = os.openpty() if self._is_terminal else os.pipe()
+            if self._is_terminal:
+                self._mirror_terminal()
+        else:
+            self.reader = reader
+            os.set_inheritable(reader, False)
+        os.set_blocking(self.reader, False)
 
     def attach_child(self) -> None:
         for fd in self._carries:
@@ -33,7 +39,6 @@ class Channel:
 
     def attach_parent(self) -> None:
         os.close(self._writer)
-        os.set_blocking(self.reader, False)
 
     def _mirror_terminal(self) -> None:
         import termios

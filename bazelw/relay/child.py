@@ -49,3 +49,12 @@ class Child:
         self._signals.child_ended()
         observe(channel.drain())
         return os.waitstatus_to_exitcode(status)
+
+
+class AdoptedChild(Child):
+    """One that the launcher started before Python."""
+
+    def __init__(self, pid: int, reader: int, signals: Signals) -> None:
+        self.channel, self._signals, self._pid = Channel(reader), signals, pid
+        signals.on_resize = self.channel.copy_size
+        signals.adopt(pid)

@@ -96,14 +96,22 @@ class Signals:
             if (pid := os.fork()) == 0:
                 self.restore()
                 return 0
-            self._child = pid
-            try:
-                self._witness = _Witness(pid)
-            except OSError:
-                pass  # Then every signal is passed on, as a SIGTERM that does no harm twice.
+            self._look_after(pid)
             return pid
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+    def adopt(self, pid: int) -> None:
+        """The launcher blocked the signals before it started this child, so any that came since arrive now."""
+        self._look_after(pid)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _HANDLED)
+
+    def _look_after(self, pid: int) -> None:
+        self._child = pid
+        try:
+            self._witness = _Witness(pid)
+        except OSError:
+            pass  # Then every signal is passed on, as a SIGTERM that does no harm twice.
 
     def child_ended(self) -> None:
         self._child = self.on_resize = None

@@ -7,7 +7,7 @@ import time
 
 from bazelw import notice, settings
 from bazelw.relay import handover, signal
-from bazelw.relay.child import Child
+from bazelw.relay.child import AdoptedChild, Child
 from bazelw.relay.signals import Interrupted, Signals
 
 TYPE_CHECKING = False
@@ -67,9 +67,11 @@ class Session:
     def settings(self) -> settings.Settings:
         return settings.in_force(self.bazel.root)
 
-    def run(self, invocation: Invocation) -> NoReturn:
+    def run(self, invocation: Invocation, running: tuple[int, int] | None = None) -> NoReturn:
+        """`running` is the first attempt, if the launcher has started it."""
         try:
-            status = self._mend(self.attempt(invocation))
+            child = AdoptedChild(*running, self.signals) if running else self._start(invocation)
+            status = self._mend(self._follow(child, invocation))
         except Interrupted:
             status = -signal.SIGTERM
         if self.signals.received and (status < 0 or status == INTERRUPTED or (self._script and not status)):
@@ -109,17 +111,21 @@ class Session:
         return INTERRUPTED
 
     def attempt(self, invocation: Invocation) -> Attempt:
-        started = time.time()
+        return self._follow(self._start(invocation), invocation)
+
+    def _start(self, invocation: Invocation) -> Child:
         argv = (self._script.requested_in(invocation) if self._script else invocation).argv
         try:
-            child = Child(self.bazel.program, argv, self.bazel.environment(watching=True), self.signals)
+            return Child(self.bazel.program, argv, self.bazel.environment(watching=True), self.signals)
         except OSError as error:
             notice.say(f"warning: cannot watch Bazel's output, so it runs unaided: {error.strerror}")
             if self._script:
                 self._script.discard()
             self.signals.restore()
             handover.become(self.bazel.program, invocation.argv, self.bazel.environment())
-        self.attempts.append(attempt := Attempt(invocation, started))
+
+    def _follow(self, child: Child, invocation: Invocation) -> Attempt:
+        self.attempts.append(attempt := Attempt(invocation, time.time()))
         settings.in_force(self.bazel.root)  # Read while Bazel starts, so that a typo is told before its output.
         attempt.status = child.relay(self._observe)
         attempt.seconds, attempt.lost_its_reader = time.time() - attempt.started, child.channel.is_broken

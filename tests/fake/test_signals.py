@@ -7,21 +7,15 @@ import psutil
 import pytest
 
 from tests.fake.plays import DOWNLOAD_FAILS, NEEDS_VPN, VPN_REMEDY, fails
-from tests.user import BAZEL, wait_until
+from tests.user import BAZEL, is_gone, wait_until
 
+pytestmark = pytest.mark.usefixtures("either_start")
 STOPPING = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
 WAITS = [("catch", "SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"), ("err", "ready\n"), ("wait", "release")]
 
 
 def as_bazel_ends(signum):
     return -signum if signum == signal.SIGHUP else 8
-
-
-def is_gone(pid):
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def witness_is_ready(wrapper):
@@ -78,14 +72,13 @@ def test_keys_arrive_once_each(user, fake, key, name, times):
 
 def test_suspend_and_resume(user, fake):
     fake.plays([*WAITS, ("err", "finished\n"), ("exit", 5)])
-    shell = user.terminal("bash", "--norc", "-i")
-    shell.sendline("bazel build //:a")
+    shell = user.terminal("bash", "-mc", "bazel build //:a; read -p suspended; fg")
     shell.expect("ready")
     shell.sendcontrol("z")
-    shell.expect("Stopped")
+    shell.expect("suspended")
     wait_until(lambda: psutil.Process(fake.builds[0]["pid"]).status() == psutil.STATUS_STOPPED)
     fake.release()
-    shell.sendline("fg; exit $?")
+    shell.sendline()
     shell.expect("finished")
     assert shell.finish() == 5
 

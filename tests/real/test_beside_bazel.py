@@ -1,10 +1,12 @@
 """Real Bazel with and without bazelw, on real terminals and among its real neighbours."""
 
+import contextlib
 import os
 import random
 import re
 import signal
 
+import psutil
 import pytest
 
 from bazelw.bazel.invocation import Invocation
@@ -13,7 +15,7 @@ from tests.conftest import require
 from tests.real.conftest import on
 from tests.real.projects import NEEDS_LIBGCC, NOTE, failing_test
 from tests.tools import lab
-from tests.user import BAZEL, BAZELW, wait_until
+from tests.user import BAZEL, BAZELW, is_gone, wait_until
 
 
 def slow_build(real):
@@ -26,13 +28,13 @@ def slow_build(real):
 def test_final_screen_is_the_same(real):
     real.write(failing_test("seq 20"))
     screens = []
-    for program in (real.launcher, real.launcher, BAZEL):
+    for program in (real.launcher, real.launcher, BAZEL, BAZEL):  # The last has a head start.
         terminal = real.terminal(program, "test", "--test_output=errors", "//t", size=(80, 250))
         assert terminal.finish() == 3
         assert b"\x1b[31m" in terminal.raw
         screens.append(re.sub(r"\d+\.\d+s", "Ns", terminal.screen()))
     assert "\n19\n20\n" in screens[2]
-    assert screens[2] == screens[1]
+    assert screens[1] == screens[2] == screens[3]
 
 
 @on("0.24.1", "7.7.1")
@@ -42,6 +44,46 @@ def test_ctrl_c(real):
     terminal.sendintr()
     assert terminal.finish() == 8
     assert (terminal.raw.count(b"caught interrupt signal"), terminal.raw.count(b"caught terminate")) == (1, 0)
+
+
+@on("0.24.1", "7.7.1")
+def test_only_the_third_ctrl_c_kills_the_server(real):
+    server = psutil.Process(int(real.plain("info", "server_pid").stdout))
+    terminal = slow_build(real).terminal(BAZEL, "build", "//:note")
+    wait_until((real.root / "started").exists)
+    actions = server.children(recursive=True)
+    server.suspend()  # Or the first would end the build at once.
+    try:
+        wait_until(lambda: server.status() == psutil.STATUS_STOPPED)
+        for answer in ("caught interrupt signal", "caught interrupt signal", "caught third interrupt signal"):
+            assert server.status() == psutil.STATUS_STOPPED
+            terminal.sendintr()
+            terminal.expect(answer)
+        terminal.finish()
+        wait_until(lambda: is_gone(server.pid))
+    finally:
+        terminal.close(force=True)
+        for process in (server, *actions):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.kill()
+    assert len(real.calls()) == 1
+
+
+@on("7.7.1")
+def test_build_goes_on_after_ctrl_backslash_a_resize_and_ctrl_z(real):
+    steps = f'"touch {real.root}/started; until [ -e {real.root}/go ]; do sleep 0.1; done; touch $@", local = 1'
+    real.write({"BUILD": NOTE["BUILD"].replace('"touch $@"', steps)})
+    shell = real.terminal("bash", "-mc", "bazel build //:note; read -p suspended; fg")
+    wait_until((real.root / "started").exists)
+    shell.sendcontrol("\\")
+    shell.expect("Sending SIGQUIT")
+    shell.setwinsize(40, 100)
+    shell.sendcontrol("z")
+    shell.expect("suspended")
+    (real.root / "go").touch()
+    shell.sendline()
+    shell.expect("Build completed successfully")
+    assert (shell.finish(), shell.raw.count(b"Sending SIGQUIT"), len(real.calls())) == (0, 1, 1)
 
 
 @on("7.7.1")

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import random
 import shutil
 import statistics
 import subprocess
@@ -10,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.real.projects import NEEDS_LIBGCC, NOTE
+from tests.real.projects import NEEDS_LIBGCC, NOTE, cross
 from tests.tools import lab
 from tests.user import CLONE
 
@@ -43,6 +44,8 @@ class Bench:
 
     def time(self, argv, exit_code=0, **variables):
         """With peak=True, peak() then gives the memory of the largest process involved."""
+        if variables.pop("first_time", False):
+            shutil.rmtree(self.scratch / ".cache/bazelw/plans-1", ignore_errors=True)
         started = time.perf_counter()
         # GNU time is small, and a child starts with its parent's peak.
         argv = ["/usr/bin/time", "-qf%M", f"-o{self.scratch}/peak", *argv] if variables.pop("peak", False) else argv
@@ -57,9 +60,9 @@ class Bench:
 
     def interleaved(self, contenders, rounds):
         """Medians. The first run after each switch is discarded: a changed environment costs Bazel time."""
-        samples = {name: [] for name in contenders}
+        samples, order = {name: [] for name in contenders}, random.Random(0)
         for _ in range(rounds):
-            for name, (argv, variables) in contenders.items():
+            for name, (argv, variables) in order.sample(list(contenders.items()), len(contenders)):
                 samples[name] += [self.time(argv, **variables) for _ in range(4)][1:]
         return {name: statistics.median(seconds) for name, seconds in samples.items()}
 
@@ -78,7 +81,8 @@ class Bench:
         contenders = {
             "bare": ([bazel, *build], {}),
             "bazelw": ([BAZELW, *build], self.with_bazel(bazel)),
-            "floor": ([PYTHON, "-IS", "-c", SMALLEST_RELAY, bazel, *build], {}),
+            "first time": ([BAZELW, *build], self.with_bazel(bazel) | {"first_time": True}),
+            "smallest relay": ([PYTHON, "-IS", "-c", SMALLEST_RELAY, bazel, *build], {}),
             "Bazelisk": ([str(lab.BAZELISK), *build], {"USE_BAZEL_VERSION": bazel}),
         }
         self.interleaved(contenders, 15)  # For the JVM to warm up.
@@ -86,15 +90,15 @@ class Bench:
         self.time([bazel, "clean", "--expunge"])
         bare = medians.pop("bare")
         ratios = {name: seconds / bare for name, seconds in medians.items()}
-        ours = ratios["bazelw"]
-        others = f"smallest relay {ratios['floor']:.2f}, Bazelisk {ratios['Bazelisk']:.2f}"
+        ours = ratios.pop("bazelw")
+        others = ", ".join(f"{name} {ratio:.2f}" for name, ratio in ratios.items())
         figure = f"{ours:.2f} times {bare * 1000:.0f} ms ({others})"
         self.row(f"warm no-op build, Bazel {version}", figure, "at most 1.20 times", ours <= 1.2)
 
     def own_cost(self):
         """With /bin/true for Bazel, whose own noise would drown the difference."""
         self.lay_out({})
-        found = self.with_bazel("/bin/true")
+        found = self.with_bazel("/bin/true") | {"first_time": True}
         contenders = {"python": ([PYTHON, "-IS", "-c", ""], {})}
         contenders |= {
             words: ([BAZELW, *words.split()], found) for words in ("--version", "info", "query //...", "build //:a")
@@ -110,7 +114,10 @@ class Bench:
         remedy = "[[remedy]]\nid = 'x'\ntitle = 'x'\nmatch.any = 'x'\nfix = { level = 'auto', flags = '--fixed' }\n"
         self.lay_out({".bazelw.toml": remedy, "picky": '#!/bin/sh\n[ "$3" ] || ! echo "ERROR: x" >&2\n'})
         found, argv = self.with_bazel(self.root / "picky"), [BAZELW, "build", "//:a"]
-        contenders = {"with": (argv, found), "without": ([*argv, "-k"], found | {"BAZELW_MODE": "off"})}
+        contenders = {
+            "with": (argv, found | {"first_time": True}),
+            "without": ([*argv, "-k"], found | {"BAZELW_MODE": "off"}),
+        }
         medians = self.interleaved(contenders, self.rounds)
         figure = f"{(medians['with'] - medians['without']) * 1000:.0f} ms more than with the mode off"
         self.row("`build` with a remembered fix and a team's remedy", figure)
@@ -156,20 +163,23 @@ class Bench:
         figure = f"{times[0]:.1f} s and {times[1]:.1f} s"
         self.row("`explain` of 1,000 and 10,000 different failures", figure, "linear", times[1] < 12 * times[0])
 
-    def link_fix(self, version):
-        self.lay_out(NEEDS_LIBGCC)
+    def link_fix(self, version, toolchain="detected"):
+        """A hand-written toolchain's compiler can be confirmed only by `aquery`."""
+        flags = ["--config=board"] * (toolchain != "detected")
+        self.lay_out(NEEDS_LIBGCC | cross("x86_64-linux-gnu"))
         stamps, bazel = self.scratch / "stamps", lab.launcher(version)
         stamp = f'case "$1" in build) date +%s.%N >>{stamps};; esac'
         lab.write_files(self.scratch, {"stamping": f'#!/bin/sh\n{stamp}\n{bazel} "$@"; code=$?\n{stamp}\nexit $code\n'})
         gaps = []
         for _ in range(7):
             stamps.write_text("")
-            self.time([BAZELW, "build", "//:app"], CI="1", **self.with_bazel(self.scratch / "stamping"))
+            self.time([BAZELW, "build", *flags, "//:app"], CI="1", **self.with_bazel(self.scratch / "stamping"))
             _, ended, retried, _ = map(float, stamps.read_text().split())
             gaps.append(retried - ended)
         self.time([bazel, "clean", "--expunge"])
         gap = statistics.median(gaps)
-        self.row(f"from exit to retry for a link fix, Bazel {version}", f"{gap:.2f} s", "under 0.5 s", gap < 0.5)
+        what = f"from exit to retry for a link fix, Bazel {version}, {toolchain} toolchain"
+        self.row(what, f"{gap:.2f} s", "under 0.5 s", gap < 0.5)
 
     def large_tree(self):
         self.lay_out(
@@ -191,13 +201,18 @@ def main():
     parser.add_argument("--rounds", type=int, default=40)
     parser.add_argument("only", nargs="*", help="names of measurements, like relay")
     options = parser.parse_args()
-    plan = [("no_op_build", version) for version in lab.VERSIONS] + [
+    plan = [
+        *(("no_op_build", version) for version in lab.VERSIONS),
         ("own_cost",),
         ("cost_of_state",),
         ("relay", 200),
         ("relay", 2000),
+        *(("link_fix", version) for version in lab.VERSIONS[:3]),
+        ("link_fix", "6.5.0", "hand-written"),
+        ("explain",),
+        ("hostile",),
+        ("large_tree",),
     ]
-    plan += [*(("link_fix", version) for version in lab.VERSIONS[:3]), ("explain",), ("hostile",), ("large_tree",)]
     print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}\n\n| | measured | target |\n| --- | --- | --- |")
     with tempfile.TemporaryDirectory(prefix="bazelw-benchmark-") as scratch:
         bench = Bench(Path(scratch), options.rounds)

@@ -1,6 +1,7 @@
 """Measures bazelw beside bare Bazel and Bazelisk. docs/performance.md gives the method and the figures."""
 
 import argparse
+import operator
 import os
 import random
 import shutil
@@ -33,6 +34,11 @@ posix._exit(posix.waitpid(pid, 0)[1])
 """
 
 
+def paired(compare, turns, base):
+    """Turns are compared within their round, since a server and a shared machine drift from one to the next."""
+    return statistics.median(map(compare, turns, base))
+
+
 class Bench:
     def __init__(self, scratch, rounds):
         self.scratch, self.rounds, self.root = scratch, rounds, scratch / "workspace"
@@ -59,12 +65,12 @@ class Bench:
         return int((self.scratch / "peak").read_text()) * 1024 / MEGABYTE
 
     def interleaved(self, contenders, rounds):
-        """Medians. The first run after each switch is discarded: a changed environment costs Bazel time."""
-        samples, order = {name: [] for name in contenders}, random.Random(0)
+        """The median of each turn. Its first run is discarded: a changed environment costs Bazel time."""
+        turns, order = {name: [] for name in contenders}, random.Random(0)
         for _ in range(rounds):
             for name, (argv, variables) in order.sample(list(contenders.items()), len(contenders)):
-                samples[name] += [self.time(argv, **variables) for _ in range(4)][1:]
-        return {name: statistics.median(seconds) for name, seconds in samples.items()}
+                turns[name].append(statistics.median([self.time(argv, **variables) for _ in range(4)][1:]))
+        return turns
 
     def row(self, what, figure, target="", is_met=True):
         print(f"| {what} | {figure} | {target}{'' if is_met else ' (MISSED)'} |", flush=True)
@@ -86,13 +92,13 @@ class Bench:
             "Bazelisk": ([str(lab.BAZELISK), *build], {"USE_BAZEL_VERSION": bazel}),
         }
         self.interleaved(contenders, 15)  # For the JVM to warm up.
-        medians = self.interleaved(contenders, self.rounds)
+        turns = self.interleaved(contenders, self.rounds)
         self.time([bazel, "clean", "--expunge"])
-        bare = medians.pop("bare")
-        ratios = {name: seconds / bare for name, seconds in medians.items()}
+        bare = turns.pop("bare")
+        ratios = {name: paired(operator.truediv, seconds, bare) for name, seconds in turns.items()}
         ours = ratios.pop("bazelw")
         others = ", ".join(f"{name} {ratio:.2f}" for name, ratio in ratios.items())
-        figure = f"{ours:.2f} times {bare * 1000:.0f} ms ({others})"
+        figure = f"{ours:.2f} times {statistics.median(bare) * 1000:.0f} ms ({others})"
         self.row(f"warm no-op build, Bazel {version}", figure, "at most 1.20 times", ours <= 1.2)
 
     def own_cost(self):
@@ -103,12 +109,13 @@ class Bench:
         contenders |= {
             words: ([BAZELW, *words.split()], found) for words in ("--version", "info", "query //...", "build //:a")
         }
-        medians = {name: seconds * 1000 for name, seconds in self.interleaved(contenders, self.rounds).items()}
-        bare = medians.pop("python")
-        for words, total in medians.items():
-            is_bound = not words.startswith("build")
-            figure = f"{total - bare:.1f} ms over the {bare:.1f} ms of `python -IS`"
-            self.row(f"`{words}`", figure, "at most 10 ms over" * is_bound, total - bare <= 10 or not is_bound)
+        turns = self.interleaved(contenders, self.rounds)
+        bare = turns.pop("python")
+        for words, seconds in turns.items():
+            extra, is_bound = paired(operator.sub, seconds, bare) * 1000, not words.startswith("build")
+            figure = f"{extra:.1f} ms over the {statistics.median(bare) * 1000:.1f} ms of `python -IS`"
+            what = f"`{words}`" + ("" if is_bound else ", first time")
+            self.row(what, figure, "at most 10 ms over" * is_bound, extra <= 10 or not is_bound)
 
     def cost_of_state(self):
         remedy = "[[remedy]]\nid = 'x'\ntitle = 'x'\nmatch.any = 'x'\nfix = { level = 'auto', flags = '--fixed' }\n"
@@ -118,9 +125,9 @@ class Bench:
             "with": (argv, found | {"first_time": True}),
             "without": ([*argv, "-k"], found | {"BAZELW_MODE": "off"}),
         }
-        medians = self.interleaved(contenders, self.rounds)
-        figure = f"{(medians['with'] - medians['without']) * 1000:.0f} ms more than with the mode off"
-        self.row("`build` with a remembered fix and a team's remedy", figure)
+        turns = self.interleaved(contenders, self.rounds)
+        figure = f"{paired(operator.sub, turns['with'], turns['without']) * 1000:.0f} ms more than with the mode off"
+        self.row("`build` with a remembered fix and a team's remedy, first time", figure)
 
     def flood(self, megabytes):
         """A Bazel that prints warnings, then a failure that takes the whole catalogue to explain."""

@@ -48,6 +48,6 @@ def _write_cache(paths: list[str], stamps: list[tuple[int, int]]) -> None:
     if os.access(os.path.dirname(CACHE), os.W_OK):
         codes = [compile(files.read_bytes(path), path, "exec") for path in paths]
         try:
-            files.write_atomically(CACHE, marshal.dumps((stamps, codes)))
+            files.write_atomically(CACHE, marshal.dumps((stamps, codes)), is_cache=True)
         except OSError:
             pass

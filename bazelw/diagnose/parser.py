@@ -24,6 +24,7 @@ _HEADERS = r"""
 _HEADER = re.compile(_HEADERS, re.VERBOSE)
 # In a saved log anything may stand in front. Live, only a tool's last words, if it forgot its newline.
 _PREFIXED_HEADER = re.compile(rf"(?<![\w\"'=-])(?:{_HEADERS})", re.VERBOSE)
+# Every header holds this, and looking for it first is far quicker.
 _HEADER_HINT = re.compile(r"[A-Z](?:[A-Z]{3}|erver |ommand |est o|xecuting t|oading|omputing|tarting|nalyzing|arget )")
 _GLUED_HEADER = re.compile(r"(?P<error>ERROR: /\S+:\d+:\d+: )")
 _LONGEST_PREFIX = 200

@@ -55,6 +55,11 @@ def failed_action(scene: Scene, failure: Failure) -> Action | None:
     return next(iter(failed_actions(scene, failure)), None)
 
 
+def local_action(scene: Scene, failure: Failure) -> Action | None:
+    """The failed action, unless it may have run remotely, where a trial on this machine proves nothing."""
+    return None if scene.runs_remotely else failed_action(scene, failure)
+
+
 @once
 def failed_actions(scene: Scene, failure: Failure) -> list[Action]:
     """More than one only where an old Bazel does not say whether the target or the tool failed."""

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 
 from bazelw import process
 from bazelw.diagnose.symbols import missing_symbols
+from bazelw.model import Fix
 from bazelw.probes.actions import LINK_INPUT, Action
 
 _TARGET = (
@@ -50,6 +51,11 @@ def _known(args: Sequence[str], *kinds: str) -> list[str]:
 def program(action: Action) -> str:
     """Where the compiler is, whether the toolchain names it by a path or leaves it to PATH."""
     return action.path(action.compiler) if "/" in action.compiler else shutil.which(action.compiler) or action.compiler
+
+
+def proved_fix(action: Action, *flags: str) -> Fix:
+    """It lapses when the compiler that proved it changes."""
+    return Fix(flags=flags, depends_on=(program(action),))
 
 
 def run(action: Action, args: Sequence[str], seconds: float = 20) -> process.Result:

@@ -77,7 +77,7 @@ def _raise_standard(scene: Scene, suspicion: Suspicion, action: Action) -> Findi
         if rule := _rule_with_own_standard(scene, suspicion.failure):
             advice = f"Raise the -std in the copts of {rule.label} ({scene.shown(rule.path, rule.line)}) to {flag}."
             return Finding(["the rule sets its own standard, which beats any flag"], advice=[advice])
-        fix = Fix(flags=(f"--{action.side}cxxopt={flag}",), depends_on=(compiler.program(action),))
+        fix = compiler.proved_fix(action, f"--{action.side}cxxopt={flag}")
         outcome = "compiles the file" if result.ok else "gets past this error"
         return Finding([f"{action.compiler} {outcome} with {flag}"], {"standard": names[0]}, fix=fix)
     return None
@@ -115,7 +115,7 @@ def xnnpack_instructions(scene: Scene, suspicion: Suspicion) -> Finding | None:
     known = {name for _, text in build_files for name in re.findall(r"xnn_enable_(\w+)", text)}
     if not known:
         return None
-    action = None if scene.runs_remotely else actions.failed_action(scene, suspicion.failure)
+    action = actions.local_action(scene, suspicion.failure)
     if not action:
         return Finding([libraries.why_unproved(scene)])
     family = _XNNPACK_ARM if "-march" in suspicion.facts["option"] else _XNNPACK_X86
@@ -123,25 +123,23 @@ def xnnpack_instructions(scene: Scene, suspicion: Suspicion) -> Finding | None:
     lacking = [name for name in still_on if not compiler.accepts(action, family[name])]
     if suspicion.facts["define"].removeprefix("xnn_enable_") not in lacking:
         return Finding([f"this XNNPACK has no {suspicion.facts['define']} that is still on"])
-    fix = Fix(
-        flags=tuple(f"--define=xnn_enable_{name}=false" for name in lacking), depends_on=(compiler.program(action),)
-    )
+    fix = compiler.proved_fix(action, *(f"--define=xnn_enable_{name}=false" for name in lacking))
     return Finding([f"{action.compiler} rejects {', '.join(family[name] for name in lacking)}"], fix=fix)
 
 
 def ccache_in_sandbox(scene: Scene, suspicion: Suspicion) -> Finding | None:
-    action = actions.failed_action(scene, suspicion.failure)
+    action = actions.local_action(scene, suspicion.failure)
     if not action:
         return Finding([libraries.why_unproved(scene)])
     flag = f"--{action.side}action_env=CCACHE_DISABLE=1"
     if not compiler.accepts(action, "-O0") or not (not action.for_tool or scene.knows_flag("host_action_env")):
         return Finding([f"{action.compiler} cannot be made to work without its cache"])
-    fix = Fix(flags=(flag,), depends_on=(compiler.program(action),))
+    fix = compiler.proved_fix(action, flag)
     return Finding([f"{action.compiler} works with CCACHE_DISABLE=1"], fix=fix)
 
 
 def warning_as_error(scene: Scene, suspicion: Suspicion) -> Finding | None:
-    action = None if scene.runs_remotely else actions.failed_action(scene, suspicion.failure)
+    action = actions.local_action(scene, suspicion.failure)
     names = re.findall(r"\[-Werror(?:=|,-W)([a-z][\w+-]*)=?\]", suspicion.failure.text)
     flags = [f"-Wno-error={name}" for name in dict.fromkeys(names)][:8]
     if not action or not flags:
@@ -152,16 +150,16 @@ def warning_as_error(scene: Scene, suspicion: Suspicion) -> Finding | None:
     is_undone = any(f"-Werror={name}" in action.args for name in names)
     if is_undone or not all(compiler.accepts(action, flag, language) for flag in flags):
         return Finding([f"{action.compiler} would not heed {flags[0]} here"])
-    fix = Fix(flags=tuple(f"--{action.side}{kind}={flag}" for flag in flags), depends_on=(compiler.program(action),))
+    fix = compiler.proved_fix(action, *(f"--{action.side}{kind}={flag}" for flag in flags))
     return Finding([f"the rule is a dependency's, and {action.compiler} accepts {' '.join(flags)}"], fix=fix)
 
 
 def forced_include(scene: Scene, suspicion: Suspicion) -> Finding | None:
     header = suspicion.facts["header"]
-    action = None if scene.runs_remotely else actions.failed_action(scene, suspicion.failure)
+    action = actions.local_action(scene, suspicion.failure)
     if not action or header not in _INCLUDABLE:
         return Finding([libraries.why_unproved(scene)])
     if not compiler.check_source_again(action, [f"-include{header}"]).ok:
         return None
-    fix = Fix(flags=(f"--{action.side}cxxopt=-include{header}",), depends_on=(compiler.program(action),))
+    fix = compiler.proved_fix(action, f"--{action.side}cxxopt=-include{header}")
     return Finding([f"{action.compiler} compiles the file once <{header}> is included"], fix=fix)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from bazelw.diagnose import catalogue
 from bazelw.diagnose.remedy import Remedy
-from bazelw.model import Failure, Finding, Fix, Suspicion
+from bazelw.model import Failure, Finding, Suspicion
 from bazelw.probes import actions, compiler
 from bazelw.probes.actions import Action
 from bazelw.probes.compiler import Linker
@@ -55,7 +55,7 @@ def system_library(scene: Scene, suspicion: Suspicion) -> Finding | None:
     checked = [f"{action.compiler} finds it with {' '.join(flags)}"]
     if resolution.unknown:
         return Finding([*checked, f"no system library has {resolution.unknown}, so a retry would fail too"], facts)
-    fix = Fix(flags=tuple(f"--{action.side}linkopt={flag}" for flag in flags), depends_on=(compiler.program(action),))
+    fix = compiler.proved_fix(action, *(f"--{action.side}linkopt={flag}" for flag in flags))
     facts |= {"linkopts": ", ".join(f'"{flag}"' for flag in flags), "place": scene.shown(failure.path, failure.line)}
     return Finding(checked, facts, fix=fix)
 
@@ -72,7 +72,7 @@ def resolve(scene: Scene, failure: Failure) -> Resolution | None:
     own = [one for one in failure.symbols if not (compiler.is_plain_symbol(one) or _STANDARD_CXX.search(_name(one)))]
     if own and not any(_is_typical(remedy, one) for one in failure.symbols for remedy in _candidates()):
         return Resolution(unknown=own[0])
-    action = None if scene.runs_remotely else actions.failed_action(scene, failure)
+    action = actions.local_action(scene, failure)
     if not action:
         return None
     with compiler.linker_of(action) as linker:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import glob
 import os
 import re
@@ -71,7 +72,7 @@ def _was_compiled_by_bazel(link: Action, path: str, member: str) -> bool:
 
 
 def other_linker(scene: Scene, suspicion: Suspicion) -> Finding | None:
-    action = None if scene.runs_remotely else actions.failed_action(scene, suspicion.failure)
+    action = actions.local_action(scene, suspicion.failure)
     if not action:
         return Finding([libraries.why_unproved(scene)])
     in_use = ("bfd", *(word.partition("=")[2] for word in action.args if word.startswith("-fuse-ld=")))[-1]
@@ -79,8 +80,8 @@ def other_linker(scene: Scene, suspicion: Suspicion) -> Finding | None:
     needs = ["-Wl,--start-lib", "-Wl,--end-lib"] if "-Wl,--start-lib" in action.args else []
     for name in ("lld", "gold", "bfd"):
         args = tuple(word for word in (*action.args, f"-fuse-ld={name}") if word != "-shared")
-        with compiler.linker_of(Action(action.compiler, args, action.execroot, action.for_tool, action.env)) as linker:
+        with compiler.linker_of(dataclasses.replace(action, args=args)) as linker:
             if not in_use.endswith(name) and linker.lacks([], needs) == []:
-                fix = Fix(flags=(f"--{action.side}linkopt=-fuse-ld={name}",), depends_on=(compiler.program(action),))
+                fix = compiler.proved_fix(action, f"--{action.side}linkopt=-fuse-ld={name}")
                 return Finding([f"the link asks for {in_use}; {action.compiler} can link with {name}"], fix=fix)
     return Finding([f"the link asks for {in_use}, and no other linker here can take its place"])

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bazelw.diagnose import catalogue, matching
+from bazelw.diagnose import catalogue, matching, parser
 from bazelw.diagnose.logfile import diagnose_log
 from bazelw.diagnose.parser import Parser, parse
 from bazelw.diagnose.sieve import GAP, Sieve
@@ -157,3 +157,8 @@ def test_required_literal_never_loses_a_match(parts, text):
     except re.error:
         return
     assert not found or matching.required_literal("".join(parts)) in text
+
+
+@given(st.from_regex(parser._HEADER, fullmatch=True))
+def test_the_hint_never_loses_a_header(header):
+    assert parser._HEADER_HINT.search(header)

@@ -9,6 +9,7 @@ import pytest
 
 from bazelw import process
 from bazelw.bazel.invocation import Invocation
+from bazelw.bazel.pin import Pin
 from bazelw.diagnose import catalogue
 from bazelw.model import Failure, Suspicion
 from bazelw.probes import compiler, installation, int128, resources, tree
@@ -141,3 +142,9 @@ def test_a_helper_that_hangs_is_ended_with_its_children(tmp_path):
     result = process.run(["sh", "-c", f"exec 9>{tmp_path}/lock; flock 9; sleep 600 & wait"], seconds=0.5)
     assert result.exit_code is None
     assert process.run(["flock", f"{tmp_path}/lock", "true"], seconds=60).ok
+
+
+@pytest.mark.parametrize(("label", "is_met"), [("7.0.0", True), ("7.x", True), ("fork/7.0.0", False)])
+def test_only_a_pin_that_is_met_is_called_so(label, is_met):
+    scene = SimpleNamespace(bazel=SimpleNamespace(pin=Pin(label, ".bazelversion"), path="bazel"), release="7.0.0")
+    assert installation.versions(scene)[0].endswith("as pinned") == is_met

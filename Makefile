@@ -9,7 +9,7 @@ setup:
 
 dev: .venv/dev-ready
 
-.venv/dev-ready: pyproject.toml bazelw/head_start/launcher.c
+.venv/dev-ready: pyproject.toml $(wildcard bazelw/head_start/launcher/*)
 	@$(BOOTSTRAP) --dev
 	@touch $@
 

@@ -10,8 +10,8 @@ import sys
 
 # Each after all that it imports.
 MODULES = """repair bazel environ files notice settings bazel.workspace bazel.flags bazel.invocation bazel.pin
-    bazel.installs bazel.launchers bazel.locate relay.handover relay.signals relay.channel relay.child repair.session
-    head_start head_start.plan cli.wrap""".split()  # noqa: SIM905
+    bazel.installs bazel.launchers bazel.locate relay.handover relay.signals relay.channel relay.child head_start
+    head_start.plan repair.session cli.wrap""".split()  # noqa: SIM905
 _PACKAGES = ("repair", "bazel", "head_start")
 _FOLDER = os.path.dirname(__file__)
 CACHE = f"{_FOLDER}/__pycache__/preload.{sys.implementation.cache_tag}.bin"

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import time
 from pathlib import Path
@@ -31,6 +32,12 @@ class User:
 
     def install(self, scripts):
         write_files(self.installed, scripts)
+
+    def copy_of_clone(self):
+        clone = self.scratch / "clone"
+        for name in ("bin", "bazelw"):
+            shutil.copytree(CLONE / name, clone / name, symlinks=True)
+        return clone
 
     def configure(self, text):
         write_files(self.env["HOME"], {".config/bazelw/config.toml": text})

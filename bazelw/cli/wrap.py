@@ -34,9 +34,7 @@ def run(argv: list[str], can_help: bool) -> NoReturn:
     if not session:
         _finish_if_running(plan)
         handover.become(bazel.program, invocation.argv, bazel.environment())
-    if invocation.command != "run":  # Its script has another path each time.
-        plan.keep([bazel.program, *invocation.argv], bazel.environment(watching=True))
-    session.run(invocation, plan.running)
+    session.run(invocation, plan)
 
 
 def _decide(argv: list[str], can_help: bool) -> tuple[Bazel, Invocation, Session | None]:
@@ -59,7 +57,7 @@ def _finish_if_running(plan: Plan) -> None:
         from bazelw.relay.signals import Signals
 
         plan.discard()
-        handover.finish(AdoptedChild(*plan.running, Signals()).relay(lambda _: None))
+        handover.finish(AdoptedChild(plan.running, Signals()).relay(lambda _: None))
 
 
 def _with_remembered(bazel: Bazel, given: Invocation) -> tuple[list[Remembered], Invocation]:

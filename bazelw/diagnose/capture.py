@@ -4,7 +4,7 @@ from bazelw.diagnose.sieve import GAP, TEST_LOG_MARKS, Sieve
 
 _ERROR = b"ERROR"
 _TEST_FAILED = (b"FAIL: ", b"TIMEOUT: ")
-_WORRYING = (b"empty set of targets", b"Remote Cache:")
+WORRYING = (b"empty set of targets", b"Remote Cache:")
 _MOST_KEPT = 1 << 22
 
 
@@ -41,7 +41,7 @@ class Capture:
     def is_worrying(self) -> bool:
         """Whether a build that exited 0 is worth a second look."""
         text = self.whole()
-        return any(mark in text for mark in _WORRYING)
+        return any(mark in text for mark in WORRYING)
 
     @property
     def ends_mid_line(self) -> bool:

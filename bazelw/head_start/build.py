@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bazelw import process
 
-SOURCE = Path(__file__).with_name("launcher.c")
+SOURCES = sorted(map(str, Path(__file__).parent.glob("launcher/*.c")))
 _SECONDS = 60
 
 
@@ -22,7 +22,7 @@ def build(target: str) -> bool:
         trial = os.path.join(scratch, "launcher")
         # A static one starts sooner, and still runs when the folder is mounted in a container.
         for linking in (["-static"], []):
-            is_built = process.run([compiler, "-O2", "-s", *linking, str(SOURCE), "-o", trial], _SECONDS).ok
+            is_built = process.run([compiler, "-O2", "-s", *linking, *SOURCES, "-o", trial], _SECONDS).ok
             if is_built and process.run([trial, sys.executable, "-c", ""], _SECONDS).ok:
                 os.replace(trial, target)
                 return True

@@ -6,6 +6,8 @@ A plan is only a cache. Its fields end in NUL. The first is the key, and each of
     w  a word of Bazel's command line
     a  a word that the user typed, by its distance from the end, since it may be a secret
     v  a variable to add, in which \\1 stands for the process id
+    o  output that calls for Python even if the build succeeds; with no such field, Python is wanted at once
+    s  the script of the witness
     .  the end
 """
 
@@ -16,6 +18,8 @@ import sys
 
 from bazelw import environ, files
 from bazelw.bazel.launchers import CHAIN
+from bazelw.relay.child import Running
+from bazelw.relay.signals import WITNESS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,13 +29,13 @@ if TYPE_CHECKING:
 class Plan:
     """Rests on the paths that are looked at inside `with`, which must all go through `files`.
 
-    `running` is the Bazel that the launcher has started, if any: its process id, and the descriptor to read it from.
+    `running` is the Bazel that the launcher has started, if any.
     """
 
     def __init__(self) -> None:
         # A shim's launcher outlives an upgrade of the package, so this option must keep its form.
-        self._key, pid, reader = str(sys._xoptions.get("head_start", " 0 0")).split(" ")
-        self.running = (int(pid), int(reader)) if int(pid) else None
+        self._key, *numbers = str(sys._xoptions.get("head_start", "")).split(" ")
+        self.running = Running(numbers) if numbers else None
         self._looks: dict[str, os.stat_result | None] = {}
 
     def __enter__(self) -> None:
@@ -45,19 +49,23 @@ class Plan:
         """Two digits make 256 places, so the folder needs no cleaning."""
         return os.path.join(environ.cache_folder(), "plans-1", self._key[:2])
 
-    def keep(self, argv: Sequence[str], env: Mapping[str, str]) -> None:
-        """Next time, start `argv` with `env`."""
+    def keep(self, argv: Sequence[str], env: Mapping[str, str], worries: Sequence[bytes]) -> None:
+        """Next time, start `argv` with `env`. A quick success that prints none of `worries` then needs no Python."""
         added = {name: value for name, value in env.items() if os.environ.get(name) != value}
         # Under another bazelw, what is right depends on whether that one still runs.
         if not self._key or not os.path.isabs(self._path) or os.environ.keys() & {CHAIN, *added}:
             return
-        # Without these two, nobody could take over from the launcher.
-        found = self._looks | {own: files.status(own) for own in (__file__, sys.executable)}
-        looks = [f"f{_stamp(status)}\t{path}" for path, status in found.items() if "\0" not in path]
+        with self:  # Another bazelw might decide otherwise, or not know how to take over from the launcher.
+            for name, module in sys.modules.items():
+                if name.startswith("bazelw."):
+                    files.status(module.__file__ or "")
+            files.status(sys.executable)
+        looks = [f"f{_stamp(status)}\t{path}" for path, status in self._looks.items() if "\0" not in path]
         typed = {word: distance for distance, word in enumerate(reversed(sys.argv[1:]), 1)}
         words = [f"a{typed[word]}" if word in typed else f"w{word}" for word in argv]
         variables = [f"v{name}={value}".replace(f"\n{os.getpid()}\n", "\n\1\n") for name, value in added.items()]
-        plan = os.fsencode("\0".join([self._key, *looks, *words, *variables, ".\0"]))
+        outputs = [f"o{worry.decode()}" for worry in worries]
+        plan = os.fsencode("\0".join([self._key, *looks, *words, *variables, *outputs, f"s{WITNESS}", ".\0"]))
         try:
             if files.read_bytes(self._path) != plan:
                 files.write_atomically(self._path, plan, mode=0o600, is_cache=True)

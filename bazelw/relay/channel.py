@@ -30,7 +30,6 @@ class Channel:
                 self._mirror_terminal()
         else:
             self.reader = reader
-            os.set_inheritable(reader, False)
         os.set_blocking(self.reader, False)
 
     def attach_child(self) -> None:
@@ -70,12 +69,12 @@ class Channel:
         except OSError:  # A pty ends with EIO.
             data = b""
         if data:
-            self._write(data)
-        if not data or self.is_broken:
-            self.close()  # With our reader gone, this gives Bazel the SIGPIPE that it would have had.
+            self.write(data)
+        else:
+            self.close()
         return data
 
-    def _write(self, data: bytes) -> None:
+    def write(self, data: bytes) -> None:
         while data:
             try:
                 data = data[os.write(2, data) :]
@@ -84,7 +83,9 @@ class Channel:
 
                 select.select([], [2], [])
             except OSError as error:
-                self.is_broken = isinstance(error, BrokenPipeError)
+                if isinstance(error, BrokenPipeError):
+                    self.is_broken = True
+                    self.close()  # With our reader gone, this gives Bazel the SIGPIPE that it would have had.
                 return
 
     def drain(self) -> bytes:

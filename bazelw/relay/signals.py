@@ -13,13 +13,13 @@ from bazelw.relay import signal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
 
 _STOPPING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _HANDLED = (*_STOPPING, signal.SIGQUIT, signal.SIGWINCH, signal.SIGCHLD)
 _WITNESS_SECONDS = 0.1
 # Its input ends only if bazelw was killed outright. Then it cancels the build, which would otherwise hold the lock.
-_WITNESS = (
+WITNESS = (
     'for s in 1 2 3 15; do trap "echo $s; again=1" $s; done; '
     'while again=; read _ || [ "$again" ]; do :; done; kill "$1"'
 )
@@ -30,20 +30,20 @@ class Interrupted(BaseException):
 
 
 class _Witness:
-    def __init__(self, child: int) -> None:
-        its_input, self._input = os.pipe()
-        self._reports, its_output = os.pipe()
-        actions = [
-            (os.POSIX_SPAWN_DUP2, its_input, 0),
-            (os.POSIX_SPAWN_DUP2, its_output, 1),
-            (os.POSIX_SPAWN_CLOSE, 2),
-        ]
-        argv = ["sh", "-c", _WITNESS, "sh", str(child)]
-        self._pid = os.posix_spawn("/bin/sh", argv, {}, file_actions=actions, setsigmask=(), setsigdef=_HANDLED)
+    def __init__(self, pid: int, its_input: int, reports: int) -> None:
+        self._pid, self._input, self._reports = pid, its_input, reports
         self._seen: list[bytes] = []
-        os.set_blocking(self._reports, False)
-        os.close(its_input)
-        os.close(its_output)
+        os.set_blocking(reports, False)
+
+    @classmethod
+    def start(cls, child: int) -> _Witness:
+        (stdin, its_input), (reports, stdout) = os.pipe(), os.pipe()
+        actions = [(os.POSIX_SPAWN_DUP2, stdin, 0), (os.POSIX_SPAWN_DUP2, stdout, 1), (os.POSIX_SPAWN_CLOSE, 2)]
+        argv = ["sh", "-c", WITNESS, "sh", str(child)]
+        pid = os.posix_spawn("/bin/sh", argv, {}, file_actions=actions, setsigmask=(), setsigdef=_HANDLED)
+        os.close(stdin)
+        os.close(stdout)
+        return cls(pid, its_input, reports)
 
     def saw(self, signum: int) -> bool:
         import select
@@ -96,22 +96,19 @@ class Signals:
             if (pid := os.fork()) == 0:
                 self.restore()
                 return 0
-            self._look_after(pid)
+            self._child = pid
+            try:
+                self._witness = _Witness.start(pid)
+            except OSError:
+                pass  # Then every signal is passed on, as a SIGTERM that does no harm twice.
             return pid
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
-    def adopt(self, pid: int) -> None:
+    def adopt(self, pid: int, witness: Sequence[int]) -> None:
         """The launcher blocked the signals before it started this child, so any that came since arrive now."""
-        self._look_after(pid)
+        self._child, self._witness = pid, _Witness(*witness) if witness[0] else None
         signal.pthread_sigmask(signal.SIG_UNBLOCK, _HANDLED)
-
-    def _look_after(self, pid: int) -> None:
-        self._child = pid
-        try:
-            self._witness = _Witness(pid)
-        except OSError:
-            pass  # Then every signal is passed on, as a SIGTERM that does no harm twice.
 
     def child_ended(self) -> None:
         self._child = self.on_resize = None

@@ -6,6 +6,7 @@ import os
 import time
 
 from bazelw import notice, settings
+from bazelw.head_start.plan import Plan
 from bazelw.relay import handover, signal
 from bazelw.relay.child import AdoptedChild, Child
 from bazelw.relay.signals import Interrupted, Signals
@@ -67,11 +68,9 @@ class Session:
     def settings(self) -> settings.Settings:
         return settings.in_force(self.bazel.root)
 
-    def run(self, invocation: Invocation, running: tuple[int, int] | None = None) -> NoReturn:
-        """`running` is the first attempt, if the launcher has started it."""
+    def run(self, invocation: Invocation, plan: Plan | None = None) -> NoReturn:
         try:
-            child = AdoptedChild(*running, self.signals) if running else self._start(invocation)
-            status = self._mend(self._follow(child, invocation))
+            status = self._mend(self._first_attempt(invocation, plan or Plan()))
         except Interrupted:
             status = -signal.SIGTERM
         if self.signals.received and (status < 0 or status == INTERRUPTED or (self._script and not status)):
@@ -110,8 +109,26 @@ class Session:
             return -signum if status == -signal.SIGTERM else status
         return INTERRUPTED
 
+    def _first_attempt(self, invocation: Invocation, plan: Plan) -> Attempt:
+        running = plan.running
+        started = running.started if running else time.time()
+        child = AdoptedChild(running, self.signals) if running else self._start(invocation)
+        with plan:
+            settings.in_force(self.bazel.root)  # Read while Bazel starts, so that a typo is told before its output.
+        if not self._script:  # A script has another path each time.
+            self.guarded("the plan", lambda: self._leave(plan, invocation))
+        return self._follow(child, Attempt(invocation, started))
+
+    def _leave(self, plan: Plan, invocation: Invocation) -> None:
+        from bazelw.diagnose.capture import WORRYING
+
+        is_silent = not (notice.has_spoken or os.environ.get("BAZELW_REPORT"))
+        argv = [self.bazel.program, *invocation.argv]
+        plan.keep(argv, self.bazel.environment(watching=True), WORRYING if is_silent else ())
+
     def attempt(self, invocation: Invocation) -> Attempt:
-        return self._follow(self._start(invocation), invocation)
+        started = time.time()
+        return self._follow(self._start(invocation), Attempt(invocation, started))
 
     def _start(self, invocation: Invocation) -> Child:
         argv = (self._script.requested_in(invocation) if self._script else invocation).argv
@@ -124,9 +141,8 @@ class Session:
             self.signals.restore()
             handover.become(self.bazel.program, invocation.argv, self.bazel.environment())
 
-    def _follow(self, child: Child, invocation: Invocation) -> Attempt:
-        self.attempts.append(attempt := Attempt(invocation, time.time()))
-        settings.in_force(self.bazel.root)  # Read while Bazel starts, so that a typo is told before its output.
+    def _follow(self, child: Child, attempt: Attempt) -> Attempt:
+        self.attempts.append(attempt)
         attempt.status = child.relay(self._observe)
         attempt.seconds, attempt.lost_its_reader = time.time() - attempt.started, child.channel.is_broken
         if self._watcher:

@@ -1,7 +1,6 @@
 """Which Bazel runs. Each stand-in prints its own name."""
 
 import os
-import shutil
 import sys
 
 import pytest
@@ -195,9 +194,7 @@ def test_shim_overwrites_no_other_bazel(user):
 
 @pytest.mark.parametrize("python", ["#!/bin/sh\nexit 1\n", None], ids=["no Python", "no venv"])
 def test_a_clone_that_cannot_set_up_hands_over(user, python):
-    clone = user.scratch / "clone"
-    for name in ("bin", "bazelw"):
-        shutil.copytree(CLONE / name, clone / name, symlinks=True)
+    clone = user.copy_of_clone()
     (clone / ".venv").write_text("a file in the way")
     install(user, "bazel")
     pythons = ["python3", *(f"python3.{minor}" for minor in range(10, 14))]
@@ -208,9 +205,7 @@ def test_a_clone_that_cannot_set_up_hands_over(user, python):
 
 
 def test_start_up_cache_follows_the_source_and_may_be_damaged(user):
-    clone = user.scratch / "clone"
-    for name in ("bin", "bazelw"):
-        shutil.copytree(CLONE / name, clone / name, symlinks=True)
+    clone = user.copy_of_clone()
     (clone / ".venv").symlink_to(CLONE / ".venv")
 
     def complaints():

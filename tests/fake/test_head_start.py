@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from bazelw.head_start import build
-from tests.fake.plays import NEEDS_VPN, SUCCEEDS, VPN_REMEDY
+from tests.fake.plays import NEEDS_VPN, SUCCEEDS, VPN_ERROR, VPN_REMEDY, fails
 from tests.fake.test_finding import INSTALLER_SCRIPT, chosen, install, stand_in
 from tests.tools.lab import write_files
 from tests.user import BAZEL, CLONE, is_gone, wait_until
@@ -35,6 +35,51 @@ def test_only_the_very_same_command_has_one(user, fake):
     user.cwd = user.root / "sub"
     user.bazel("build", "//:b", env={"X": "1"})
     assert fake.noted("head starts") == [False, True, False, False, False]
+
+
+def test_a_quick_success_needs_no_python(user, launcher):
+    user.install({"bazel": "#!/bin/sh\necho out; echo err >&2\n"})
+    argv = [*python_that_first(launcher, "print('Python', flush=True)"), "build", "//:a"]
+    assert user.run(*argv).stdout == "Python\nout\n"
+    # On a busy machine a build is not always quick.
+    result = wait_until(lambda: "Python" not in (result := user.run(*argv)).stdout and result)
+    assert (result.returncode, result.stdout, result.stderr) == (0, "out\n", "err\n")
+
+
+def test_but_one_that_built_nothing_does(user, fake):
+    usage = "WARNING: Usage: bazel build <options> <targets>.\nYour request is correct, but requested an empty set of "
+    fake.plays([("err", usage + "targets. Nothing will be built.\n")])
+    first, second = (user.bazel("build") for _ in range(2))
+    assert (second.returncode, second.stderr, fake.noted("head starts")[-1]) == (2, first.stderr, True)
+
+
+@pytest.mark.parametrize("variables", [{}, {"BAZELW_MODE": "strict"}])
+def test_and_one_with_a_typo_in_the_settings(user, fake, variables):
+    fake.plays(SUCCEEDS)
+    user.bazel("build", "//:a", env=variables)
+    user.write({".bazelw.toml": "max_atempts = 2"})
+    first, second = (user.bazel("build", "//:a", env=variables).stderr for _ in range(2))
+    assert (first[:16], second, fake.noted("head starts")) == ("bazelw: warning:", first, [False, False, True])
+
+
+@pytest.mark.parametrize("size", [0, 4080, 4096, 4097, 200_000])
+def test_no_byte_is_lost_or_repeated_as_python_takes_over(user, fake, size):
+    user.write({".bazelw.toml": VPN_REMEDY % "advice"})
+    text = ("".join(f"{number}\n" for number in range(size))[:size] + "\n" + VPN_ERROR).removeprefix("\n")
+    fake.plays(fails(text))
+    first, second = (user.bazel("build", "//:a").stderr for _ in range(2))
+    assert first.startswith(text + "bazelw: the mirror")
+    assert (second, fake.noted("head starts")) == (first, [False, True])
+
+
+def test_a_change_to_bazelw_itself_counts(user, fake):
+    clone = user.copy_of_clone()
+    (clone / ".venv").symlink_to(CLONE / ".venv")
+    for is_edited in (False, False, True):
+        if is_edited:
+            (clone / "bazelw/bazel/locate.py").touch()
+        user.run(clone / "bin/bazel", "build", "//:a")
+    assert fake.noted("head starts") == [False, True, False]
 
 
 CHANGES = {
@@ -156,11 +201,14 @@ def test_a_program_that_the_launcher_cannot_start_is_left_to_python(user, conten
     assert (len(plans(user)), second.returncode, second.stderr) == (1, exit_code, first.stderr)
 
 
-@pytest.mark.parametrize(
-    "setting",
-    [lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN), lambda: signal.pthread_sigmask(signal.SIG_BLOCK, [1])],
-    ids=["SIGCHLD ignored", "SIGHUP blocked"],
-)
+SIGNAL_STATES = {
+    "SIGCHLD ignored": lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN),
+    "SIGHUP ignored": lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN),
+    "SIGHUP blocked": lambda: signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP]),
+}
+
+
+@pytest.mark.parametrize("setting", SIGNAL_STATES.values(), ids=SIGNAL_STATES)
 def test_so_is_an_unusual_signal_state(user, fake, launcher, setting):
     fake.plays([("exit", 5)])
     argv = [*python_that_first(launcher, ""), "build", "//:a"]
@@ -215,6 +263,7 @@ def test_a_change_by_then_starts_no_second_bazel(user, fake, held, change):
 
 def test_the_report_is_the_same(user, fake):
     for _ in range(2):
+        (user.root / "report.json").unlink(missing_ok=True)
         user.bazel("build", "//:a", env={"BAZELW_REPORT": "report.json"})
     attempts = json.loads((user.root / "report.json").read_text())["attempts"]
     assert (fake.noted("head starts"), [one["argv"] for one in attempts]) == ([False, True], [["build", "//:a"]])
@@ -238,5 +287,5 @@ def test_a_launcher_that_does_not_run_is_not_installed(tmp_path, monkeypatch):
 
 
 def test_it_compiles_without_a_warning(user):
-    result = user.run("cc", "-O2", "-Wall", "-Wextra", "-Wshadow", "-c", build.SOURCE)
+    result = user.run("cc", "-O2", "-Wall", "-Wextra", "-Wshadow", "-c", *build.SOURCES)
     assert (result.returncode, result.stderr) == (0, "")

@@ -83,6 +83,7 @@ def test_suspend_and_resume(user, fake):
     assert shell.finish() == 5
 
 
+@pytest.mark.parametrize("either_start", ["first time"], indirect=True)  # The launcher leaves it to Python.
 def test_nohup_still_holds(user, fake):
     fake.plays([("err", "ready\n"), ("wait", "release")])
     process = user.start("nohup", BAZEL, "build", "//:a")

@@ -38,6 +38,17 @@ def test_final_screen_is_the_same(real):
 
 
 @on("0.24.1", "7.7.1")
+def test_so_is_that_of_a_no_op_build(real):
+    real.write(NOTE)
+    screens = []
+    for program in (real.launcher, real.launcher, BAZEL, BAZEL):
+        terminal = real.terminal(program, "build", "//:note")
+        assert (terminal.finish(), b"\x1b[32m" in terminal.raw) == (0, True)
+        screens.append(re.sub(r"\d+\.\d+s", "Ns", terminal.screen()))
+    assert screens[1] == screens[2] == screens[3]
+
+
+@on("0.24.1", "7.7.1")
 def test_ctrl_c(real):
     terminal = slow_build(real).terminal(BAZEL, "build", "//:note")
     wait_until((real.root / "started").exists)

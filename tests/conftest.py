@@ -1,5 +1,6 @@
 import os
 import re
+import signal
 
 import hypothesis
 import pytest
@@ -8,6 +9,11 @@ from tests.user import User
 
 hypothesis.settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=150)
 hypothesis.settings.load_profile("quick")
+
+# Under nohup or `&` these are ignored, which programs would inherit. A handler is not inherited.
+for signum in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+    if signal.getsignal(signum) == signal.SIG_IGN:
+        signal.signal(signum, lambda *_: None)
 
 IN_CI = bool(os.environ.get("CI"))
 

@@ -203,7 +203,6 @@ def test_a_program_that_the_launcher_cannot_start_is_left_to_python(user, conten
 
 SIGNAL_STATES = {
     "SIGCHLD ignored": lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN),
-    "SIGHUP ignored": lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN),
     "SIGHUP blocked": lambda: signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP]),
 }
 

@@ -83,7 +83,6 @@ def test_suspend_and_resume(user, fake):
     assert shell.finish() == 5
 
 
-@pytest.mark.parametrize("either_start", ["first time"], indirect=True)  # The launcher leaves it to Python.
 def test_nohup_still_holds(user, fake):
     fake.plays([("err", "ready\n"), ("wait", "release")])
     process = user.start("nohup", BAZEL, "build", "//:a")
@@ -92,6 +91,20 @@ def test_nohup_still_holds(user, fake):
     fake.release()
     process.communicate()
     assert (process.returncode, fake.builds[0]["ignores_hup"]) == (0, True)
+
+
+@pytest.mark.parametrize("to_group", [False, True])
+def test_sigint_counts_even_where_it_is_ignored(user, fake, to_group):
+    """As in a script's background job. Bazel catches it all the same."""
+    fake.plays([*WAITS, ("exit", 8)])
+    process = user.start("sh", "-c", "trap '' INT QUIT; exec bazel build //:a")
+    process.stderr.readline()
+    wait_until(lambda: witness_is_ready(process.pid))
+    (os.killpg if to_group else os.kill)(process.pid, signal.SIGINT)
+    fake.awaits("signals")
+    fake.release()
+    process.communicate()
+    assert (process.returncode, fake.noted("signals")) == (8, ["SIGINT" if to_group else "SIGTERM"])
 
 
 def test_being_killed_cancels_the_build(user, fake):

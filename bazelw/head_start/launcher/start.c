@@ -51,21 +51,22 @@ static void spawn_witness(const struct plan *plan, struct running *bazel, const 
         posix_spawn_file_actions_adddup2(&actions, input[0], 0) ||
         posix_spawn_file_actions_adddup2(&actions, reports[1], 1) || posix_spawn_file_actions_addclose(&actions, 2) ||
         posix_spawnattr_init(&attributes) || posix_spawnattr_setsigmask(&attributes, mask) ||
-        posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK) ||
+        posix_spawnattr_setsigdefault(&attributes, &bazel->blocked) ||
+        posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF) ||
         posix_spawn(&bazel->witness, "/bin/sh", &actions, &attributes, words, (char *[]){NULL}))
         return;
     bazel->witness_input = input[1];
     bazel->witness_reports = reports[0];
 }
 
-/* False if the caller has blocked or ignored one of them, which only Python knows how to honour. */
+/* False if Python could not restore the caller's mask, or if a quick child's exit code would be lost. */
 static bool block_signals(sigset_t *blocked, sigset_t *mask) {
-    struct sigaction action;
+    struct sigaction on_child;
+    if (sigaction(SIGCHLD, NULL, &on_child) || on_child.sa_handler == SIG_IGN) return false;
     sigemptyset(blocked);
     sigprocmask(SIG_BLOCK, NULL, mask);
     for (size_t at = 0; at < sizeof HANDLED / sizeof *HANDLED; at++) {
-        if (sigismember(mask, HANDLED[at]) || sigaction(HANDLED[at], NULL, &action) || action.sa_handler == SIG_IGN)
-            return false;
+        if (sigismember(mask, HANDLED[at])) return false;
         sigaddset(blocked, HANDLED[at]);
     }
     return !sigprocmask(SIG_BLOCK, blocked, NULL);

@@ -9,6 +9,9 @@ A plan is only a cache. Its fields end in NUL. The first is the key, and each of
     o  output that calls for Python even if the build succeeds; with no such field, Python is wanted at once
     s  the script of the witness
     .  the end
+
+A launcher outlives an upgrade of the Python code. So another format needs another folder than plans-1, and the option
+that the launcher passes must keep its form.
 """
 
 from __future__ import annotations
@@ -33,7 +36,6 @@ class Plan:
     """
 
     def __init__(self) -> None:
-        # A shim's launcher outlives an upgrade of the package, so this option must keep its form.
         self._key, *numbers = str(sys._xoptions.get("head_start", "")).split(" ")
         self.running = Running(numbers) if numbers else None
         self._looks: dict[str, os.stat_result | None] = {}

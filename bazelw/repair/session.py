@@ -115,11 +115,11 @@ class Session:
         child = AdoptedChild(running, self.signals) if running else self._start(invocation)
         with plan:
             settings.in_force(self.bazel.root)  # Read while Bazel starts, so that a typo is told before its output.
-        if not self._script:  # A script has another path each time.
-            self.guarded("the plan", lambda: self._leave(plan, invocation))
+        if not self._script:  # The script of a `run` has another path each time.
+            self.guarded("the plan", lambda: self._leave_plan(plan, invocation))
         return self._follow(child, Attempt(invocation, started))
 
-    def _leave(self, plan: Plan, invocation: Invocation) -> None:
+    def _leave_plan(self, plan: Plan, invocation: Invocation) -> None:
         from bazelw.diagnose.capture import WORRYING
 
         is_silent = not (notice.has_spoken or os.environ.get("BAZELW_REPORT"))

@@ -205,7 +205,7 @@ class Bench:
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=40)
+    parser.add_argument("--rounds", type=int, default=100, help="with 30, a ratio can be off by 0.1 or more")
     parser.add_argument("only", nargs="*", help="names of measurements, like relay")
     options = parser.parse_args()
     plan = [

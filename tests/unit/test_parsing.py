@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bazelw.bazel.invocation import Invocation
 from bazelw.diagnose import catalogue, matching, parser
 from bazelw.diagnose.logfile import diagnose_log
 from bazelw.diagnose.parser import Parser, parse
@@ -162,3 +163,11 @@ def test_required_literal_never_loses_a_match(parts, text):
 @given(st.from_regex(parser._HEADER, fullmatch=True))
 def test_the_hint_never_loses_a_header(header):
     assert parser._HEADER_HINT.search(header)
+
+
+@pytest.mark.parametrize(("blamed", "is_tied"), [("A", True), ("Z", False)])
+def test_a_word_between_curly_quotes_points_at_them(blamed, is_tied):
+    log = io.BytesIO(f"ERROR: Skipping '{blamed}': no such target '//:{blamed}'".encode())
+    invocation = Invocation.parse(["build", "--workspace_status_command=“echo", "A", "1”", "Z"])
+    ids = [one.id for one in diagnose_log(log, catalogue.load(), {}, invocation)]
+    assert any("typographic" in one for one in ids) == is_tied

@@ -89,11 +89,13 @@ def typographic(suspicion: Suspicion, case: Case) -> Facts:
     damaged = [word for word in words if spelling.in_ascii([word]) != [word] or re.search("[“”]", word)]
     # Bazel mangles the characters themselves, so the error is tied to a word by its plain parts.
     parts = [part for word in damaged for part in spelling.TYPOGRAPHIC.split(re.sub(r"^--\w+=", "", word))]
-    if spelling.in_ascii(words) == words or not any(
-        re.split("[=:]", part)[0] in suspicion.evidence for part in parts if part
-    ):
+    mended = spelling.in_ascii(words)
+    # It may as well blame a plain word that stands between the quotes.
+    enclosed = [f"'{word}'" for word in words if word not in mended]
+    signs = [*(re.split("[=:]", part)[0] for part in parts if part), *enclosed]
+    if mended == words or not any(sign in suspicion.evidence for sign in signs):
         return None
-    return {"words": listing(damaged), "command": shlex.join(["bazel", *spelling.in_ascii(words)])}
+    return {"words": listing(damaged), "command": shlex.join(["bazel", *mended])}
 
 
 def no_target_given(suspicion: Suspicion, case: Case) -> Facts:

@@ -9,7 +9,7 @@ setup:
 
 dev: .venv/dev-ready
 
-.venv/dev-ready: pyproject.toml $(wildcard bazelw/head_start/launcher/*)
+.venv/dev-ready: pyproject.toml
 	@$(BOOTSTRAP) --dev
 	@touch $@
 

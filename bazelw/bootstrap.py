@@ -41,8 +41,6 @@ def install(extra: str, base: str | None) -> None:
         steps.insert(0, [base or quickest_python(), "-m", "venv", "--clear", str(VENV)])
     for step in steps:
         subprocess.run(step, check=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace")
-    build = [str(python), "-I", "-m", "bazelw.head_start.build", str(VENV / "head-start")]
-    subprocess.run(build, check=False, capture_output=True)
     compileall.compile_dir(ROOT / "bazelw", quiet=2)
     (VENV / "ready").touch()
     FAILED.unlink(missing_ok=True)

@@ -3,18 +3,12 @@
 import os
 import stat
 
-# While it is not None: each path that is looked at through this module, and what was found there.
-noted: dict[str, os.stat_result | None] | None = None
-
 
 def status(path: str) -> os.stat_result | None:
     try:
-        found = os.stat(path)
+        return os.stat(path)
     except (OSError, ValueError):
-        found = None
-    if noted is not None:
-        noted.setdefault(path, found)
-    return found
+        return None
 
 
 def exists(path: str) -> bool:

@@ -2,12 +2,8 @@
 
 import os
 
-has_spoken = False
-
 
 def write(text: str) -> None:
-    global has_spoken
-    has_spoken = True
     data = text.encode(errors="backslashreplace")
     try:
         while data:

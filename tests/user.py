@@ -15,7 +15,6 @@ from tests.tools.lab import write_files
 
 CLONE = Path(__file__).resolve().parent.parent
 BAZEL, BAZELW = CLONE / "bin/bazel", CLONE / "bin/bazelw"
-LAUNCHER = CLONE / ".venv/head-start"
 PATIENCE = 180
 
 

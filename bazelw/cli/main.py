@@ -47,9 +47,6 @@ def _prepare() -> None:
     if signal.getsignal(signal.SIGINT) == signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # No traceback for a Ctrl-C from here on.
     gc.set_threshold(20_000)  # Starting up makes no garbage worth the time to look for it.
-    from bazelw.preload import preload
-
-    preload()
     from bazelw import environ
 
     environ.restore()

@@ -15,9 +15,7 @@ from bazelw import files
 from bazelw.bazel import launchers
 from bazelw.bazel.pin import numbers
 from bazelw.cli.commands import UsageError
-from bazelw.head_start.build import build
 
-_LAUNCHER = ".bazelw-head-start"
 _SHIM = """\
 {start}
 # bazelw-launcher: written by `bazelw shim`. Delete this file to get plain Bazel back.
@@ -41,23 +39,21 @@ def run(options: argparse.Namespace) -> int:
         raise UsageError(f"{folder} is not a folder")
     if not os.path.islink(path):  # A link to a clone's launcher works already, and is not ours to write through.
         os.makedirs(folder, exist_ok=True)
-        files.write_atomically(path, os.fsencode(_script(folder)), mode=0o777)
+        files.write_atomically(path, os.fsencode(_script()), mode=0o777)
     print(f"# {path} is ready. Put this line in your shell's start-up file:", file=sys.stderr)
     print(f'export PATH={shlex.quote(folder)}:"$PATH"')
     return 0
 
 
-def _script(folder: str) -> str:
+def _script() -> str:
     folders = [str(Path(bazelw.__file__).resolve().parent.parent)]
     folders += [entry for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))]
-    return _SHIM.format(start=_start(os.path.join(folder, _LAUNCHER)), folders=list(dict.fromkeys(folders)))
+    return _SHIM.format(start=_start(), folders=list(dict.fromkeys(folders)))
 
 
-def _start(launcher: str) -> str:
+def _start() -> str:
     """It names its interpreter and skips `site`, since a look-up through PATH or pyenv costs more than the rest."""
     python = os.path.join(os.path.realpath(os.path.dirname(sys.executable)), os.path.basename(sys.executable))
-    if _is_shebang(line := f"#!{launcher} {python}") and build(launcher):
-        return line
     if _is_shebang(line := f"#!{python} -IS"):
         return line
     return f"#!/bin/sh\n'''exec' {shlex.quote(python)} -IS \"$0\" \"$@\" #'''"

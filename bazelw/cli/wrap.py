@@ -8,7 +8,6 @@ from bazelw import environ, files, notice, settings
 from bazelw.bazel import workspace
 from bazelw.bazel.invocation import BUILDING, COMMANDS, Invocation
 from bazelw.bazel.locate import Bazel, NoBazelError, Search
-from bazelw.head_start.plan import Plan
 from bazelw.relay import handover
 
 TYPE_CHECKING = False
@@ -24,17 +23,13 @@ _HANDED_OVER = ("--print_env", "--migrate", "--bisect")
 
 
 def run(argv: list[str], can_help: bool) -> NoReturn:
-    plan = Plan()
     try:
-        with plan:
-            bazel, invocation, session = _decide(argv, can_help)
+        bazel, invocation, session = _decide(argv, can_help)
     except NoBazelError as error:
-        _finish_if_running(plan)
         _refuse(error)
     if not session:
-        _finish_if_running(plan)
         handover.become(bazel.program, invocation.argv, bazel.environment())
-    session.run(invocation, plan)
+    session.run(invocation)
 
 
 def _decide(argv: list[str], can_help: bool) -> tuple[Bazel, Invocation, Session | None]:
@@ -48,16 +43,6 @@ def _decide(argv: list[str], can_help: bool) -> tuple[Bazel, Invocation, Session
     except Exception as error:
         notice.warn_of_bug("preparing the command", error)
     return bazel, invocation, session
-
-
-def _finish_if_running(plan: Plan) -> None:
-    """A file changed in the moment after the launcher looked. The Bazel that it started is seen to its end."""
-    if plan.running:
-        from bazelw.relay.child import AdoptedChild
-        from bazelw.relay.signals import Signals
-
-        plan.discard()
-        handover.finish(AdoptedChild(plan.running, Signals()).relay(lambda _: None))
 
 
 def _with_remembered(bazel: Bazel, given: Invocation) -> tuple[list[Remembered], Invocation]:

@@ -19,17 +19,13 @@ def standard_streams_are_open() -> bool:
 class Channel:
     """`is_open` until the end of the output. `is_broken` once our own reader has gone."""
 
-    def __init__(self, reader: int | None = None) -> None:
-        """Opens a new one, unless it is given the `reader` of one that a child has already."""
+    def __init__(self) -> None:
         self._is_terminal = os.isatty(2)
         self._carries = (1, 2) if os.path.samestat(os.fstat(1), os.fstat(2)) else (2,)
         self.is_open, self.is_broken = True, False
-        if reader is None:
-            self.reader, self._writer = os.openpty() if self._is_terminal else os.pipe()
-            if self._is_terminal:
-                self._mirror_terminal()
-        else:
-            self.reader = reader
+        self.reader, self._writer = os.openpty() if self._is_terminal else os.pipe()
+        if self._is_terminal:
+            self._mirror_terminal()
         os.set_blocking(self.reader, False)
 
     def attach_child(self) -> None:

@@ -49,28 +49,3 @@ class Child:
         self._signals.child_ended()
         observe(channel.drain())
         return os.waitstatus_to_exitcode(status)
-
-
-class Running:
-    """A Bazel that the launcher started, from the numbers in its main.c. It has read `output`, and relayed a part."""
-
-    def __init__(self, numbers: Sequence[str]) -> None:
-        self.started = float(numbers[0])
-        self.pid, self.reader, record, self.relayed, *self.witness = map(int, numbers[1:])
-        with open(record, "rb") as file:
-            self.output = file.read()
-        for fd in (self.reader, *self.witness[1:]):
-            if fd >= 0:
-                os.set_inheritable(fd, False)
-
-
-class AdoptedChild(Child):
-    def __init__(self, running: Running, signals: Signals) -> None:
-        self.channel, self._signals, self._pid, self._running = Channel(running.reader), signals, running.pid, running
-        signals.on_resize = self.channel.copy_size
-        signals.adopt(running.pid, running.witness)
-
-    def relay(self, observe: Callable[[bytes], None]) -> int:
-        self.channel.write(self._running.output[self._running.relayed :])
-        observe(self._running.output)
-        return super().relay(observe)

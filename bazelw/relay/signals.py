@@ -13,7 +13,7 @@ from bazelw.relay import signal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable
 
 _STOPPING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _HANDLED = (*_STOPPING, signal.SIGQUIT, signal.SIGWINCH, signal.SIGCHLD)
@@ -104,11 +104,6 @@ class Signals:
             return pid
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-
-    def adopt(self, pid: int, witness: Sequence[int]) -> None:
-        """The launcher blocked the signals before it started this child, so any that came since arrive now."""
-        self._child, self._witness = pid, _Witness(*witness) if witness[0] else None
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, _HANDLED)
 
     def child_ended(self) -> None:
         self._child = self.on_resize = None

@@ -6,9 +6,8 @@ import os
 import time
 
 from bazelw import notice, settings
-from bazelw.head_start.plan import Plan
 from bazelw.relay import handover, signal
-from bazelw.relay.child import AdoptedChild, Child
+from bazelw.relay.child import Child
 from bazelw.relay.signals import Interrupted, Signals
 
 TYPE_CHECKING = False
@@ -68,9 +67,9 @@ class Session:
     def settings(self) -> settings.Settings:
         return settings.in_force(self.bazel.root)
 
-    def run(self, invocation: Invocation, plan: Plan | None = None) -> NoReturn:
+    def run(self, invocation: Invocation) -> NoReturn:
         try:
-            status = self._mend(self._first_attempt(invocation, plan or Plan()))
+            status = self._mend(self._first_attempt(invocation))
         except Interrupted:
             status = -signal.SIGTERM
         if self.signals.received and (status < 0 or status == INTERRUPTED or (self._script and not status)):
@@ -109,22 +108,10 @@ class Session:
             return -signum if status == -signal.SIGTERM else status
         return INTERRUPTED
 
-    def _first_attempt(self, invocation: Invocation, plan: Plan) -> Attempt:
-        running = plan.running
-        started = running.started if running else time.time()
-        child = AdoptedChild(running, self.signals) if running else self._start(invocation)
-        with plan:
-            settings.in_force(self.bazel.root)  # Read while Bazel starts, so that a typo is told before its output.
-        if not self._script:  # The script of a `run` has another path each time.
-            self.guarded("the plan", lambda: self._leave_plan(plan, invocation))
+    def _first_attempt(self, invocation: Invocation) -> Attempt:
+        started, child = time.time(), self._start(invocation)
+        settings.in_force(self.bazel.root)  # Read while Bazel starts, so that a typo is told before its output.
         return self._follow(child, Attempt(invocation, started))
-
-    def _leave_plan(self, plan: Plan, invocation: Invocation) -> None:
-        from bazelw.diagnose.capture import WORRYING
-
-        is_silent = not (notice.has_spoken or os.environ.get("BAZELW_REPORT"))
-        argv = [self.bazel.program, *invocation.argv]
-        plan.keep(argv, self.bazel.environment(watching=True), WORRYING if is_silent else ())
 
     def attempt(self, invocation: Invocation) -> Attempt:
         started = time.time()

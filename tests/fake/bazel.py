@@ -38,15 +38,6 @@ def leave_daemon():
         os._exit(0)
 
 
-def has_head_start():
-    """Whether the launcher started this process, as its own command line or Python's tells."""
-    words = ""
-    while not words:  # It is empty during an exec.
-        with open(f"/proc/{os.getppid()}/cmdline", errors="replace") as file:
-            words = file.read()
-    return "head-start\0" in words or ("\0head_start=" in words and f" {os.getpid()} " in words)
-
-
 STEPS = {
     "out": lambda *args: write(1, *args),
     "err": lambda *args: write(2, *args),
@@ -65,8 +56,6 @@ def main():
     if sys.argv[1:] == ["--version"]:
         print("bazel 7.0.0")
         return
-    if os.path.exists(f"{FOLDER}/rehearsal"):
-        return
     with open(f"{FOLDER}/plan.json") as file:
         plan = json.load(file)
     side = next((word for word in sys.argv[1:] if word in ("query", "aquery", "info", "help")), None)
@@ -82,7 +71,6 @@ def main():
     }
     call["blocked"] = sorted(signal.pthread_sigmask(signal.SIG_BLOCK, []))
     call["ignores_hup"] = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
-    note("head starts", has_head_start())
     note("asked" if side else "builds", call)
     if side:
         steps = plan["side"]

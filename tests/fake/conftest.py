@@ -4,8 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.conftest import require
-from tests.user import LAUNCHER, User, wait_until
+from tests.user import wait_until
 
 
 class Fake:
@@ -16,7 +15,7 @@ class Fake:
 
     def plays(self, *builds, side=(("exit", 1),)):
         (self.folder / "plan.json").write_text(json.dumps({"builds": builds, "side": side}))
-        for name in ("builds", "asked", "signals", "head starts"):
+        for name in ("builds", "asked", "signals"):
             (self.folder / name).unlink(missing_ok=True)
 
     def noted(self, name):
@@ -34,12 +33,6 @@ class Fake:
     def awaits(self, name, count=1):
         return wait_until(lambda: self.noted(name)[count - 1 :])
 
-    def rehearse(self, user, *argv, env=None):
-        """Leaves a plan for that command, and no other trace."""
-        (self.folder / "rehearsal").touch()
-        User.run(user, *argv, env=env)
-        (self.folder / "rehearsal").unlink()
-
     def release(self):
         (self.folder / "release").touch()
 
@@ -49,29 +42,3 @@ def fake(user):
     fake = Fake(user)
     yield fake
     fake.release()
-
-
-@pytest.fixture
-def launcher():
-    require(LAUNCHER.exists(), "the compiled launcher")
-    return LAUNCHER
-
-
-@pytest.fixture(params=["first time", "repeated"])
-def either_start(request, user, fake):
-    """Runs a test twice: with Bazel started by Python, and by the launcher."""
-
-    def rehearsed(method):
-        def call(*argv, env=None, **options):
-            fake.rehearse(user, *argv, env=env)
-            return method(*argv, env=env, **options)
-
-        return call
-
-    if request.param == "first time":
-        yield
-        return
-    request.getfixturevalue("launcher")
-    user.run, user.start, user.terminal = map(rehearsed, (user.run, user.start, user.terminal))
-    yield
-    assert any(fake.noted("head starts"))

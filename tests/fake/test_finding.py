@@ -204,22 +204,6 @@ def test_a_clone_that_cannot_set_up_hands_over(user, python):
     assert ("needs Python 3.10" if python else "could not create") in result.stderr
 
 
-def test_start_up_cache_follows_the_source_and_may_be_damaged(user):
-    clone = user.copy_of_clone()
-    (clone / ".venv").symlink_to(CLONE / ".venv")
-
-    def complaints():
-        return {user.run(clone / "bin/bazel", "info").stderr.splitlines()[0] for _ in range(2)}
-
-    assert complaints() == {"bazelw: found no Bazel to run"}
-    source = clone / "bazelw/bazel/locate.py"
-    source.write_text(source.read_text().replace("found no Bazel to run", "edited"))
-    assert complaints() == {"bazelw: edited"}
-    for cache in clone.glob("bazelw/__pycache__/preload.*.bin"):
-        cache.write_bytes(cache.read_bytes()[:999])
-    assert (complaints(), cache.stat().st_size > 999) == ({"bazelw: edited"}, True)
-
-
 def test_windows_is_refused(user):
     start = "import os; from bazelw.cli.main import main; os.name = 'nt'; main()"
     result = user.run(sys.executable, "-c", start, "build", env={"PYTHONPATH": str(CLONE)})

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from tests.fake.plays import DOWNLOAD_FAILS
-from tests.user import BAZEL, BAZELW, LAUNCHER, wait_until
+from tests.user import BAZEL, BAZELW, wait_until
 
 ODD_WORDS = ["", "two words", os.fsdecode(b"\xff\xfe"), "é", "*", "$HOME", "a\nb", "--", "--help"]
 ODD_ENVIRONMENTS = {
@@ -24,17 +24,15 @@ ODD_ENVIRONMENTS = {
 def test_arguments_environment_and_descriptors(user, fake, command, variables):
     user.env = {"PATH": user.env["PATH"], "HOME": user.env["HOME"]} | variables
     with open(os.devnull) as extra:
-        for program in (fake.path, BAZEL, BAZEL, BAZELW, BAZELW):
+        for program in (fake.path, BAZEL, BAZELW):
             user.run(program, "--batch", command, *ODD_WORDS, pass_fds=[extra.fileno()])
     bare, *wrapped = [call | {"pid": 0} for call in fake.noted("builds" if command == "build" else "asked")]
     assert bare["argv"] == ["--batch", command, *ODD_WORDS]
-    assert wrapped == [bare] * 4
-    is_repeated = command == "build" and LAUNCHER.exists()
-    assert fake.noted("head starts") == [False, False, is_repeated, False, is_repeated]
+    assert wrapped == [bare] * 2
 
 
 @pytest.mark.parametrize("stderr", [subprocess.PIPE, subprocess.STDOUT], ids=["apart", "merged"])
-def test_stdin_bytes_and_order(user, fake, either_start, stderr):
+def test_stdin_bytes_and_order(user, fake, stderr):
     mixed = [(stream, f"{stream} {number}\udcff\r\n") for number in range(300) for stream in ("out", "err")]
     fake.plays([("cat",), *mixed, ("err", "ERROR: no newline"), ("exit", 1)])
     bare, wrapped = (user.run(one, "build", input=b"\0in\xff", text=False, stderr=stderr) for one in (fake.path, BAZEL))
@@ -43,14 +41,14 @@ def test_stdin_bytes_and_order(user, fake, either_start, stderr):
 
 
 @pytest.mark.parametrize("exit_code", [0, 1, 2, 3, 4, 8, 9, 37, 255])
-def test_exit_code(user, fake, either_start, exit_code):
+def test_exit_code(user, fake, exit_code):
     fake.plays([("exit", exit_code)])
     result = user.bazel("test", "//:t")
     assert (result.returncode, result.stderr) == (exit_code, "")
 
 
 @pytest.mark.parametrize("name", ["SIGKILL", "SIGSEGV", "SIGTERM", "SIGHUP", "SIGPIPE"])
-def test_death_by_signal(user, fake, either_start, name):
+def test_death_by_signal(user, fake, name):
     fake.plays([DOWNLOAD_FAILS[0], ("kill", name)])
     assert user.bazel("build", "//:a").returncode == -signal.Signals[name]
     assert len(fake.builds) == 1
@@ -88,7 +86,7 @@ def test_success_loads_nothing_slow(user, fake):
     assert not {"re", "enum", "typing", "subprocess", "json", "collections", "threading"} & set(loaded)
 
 
-def test_reader_that_goes_away(user, fake, either_start):
+def test_reader_that_goes_away(user, fake):
     fake.plays([DOWNLOAD_FAILS[0], ("err", "more\n" * 1000, 10_000), ("exit", 1)])
     result = user.run("bash", "-c", "bazel build //:a 2>&1 | head -1; exit ${PIPESTATUS[0]}")
     assert (result.returncode, result.stdout, len(fake.builds)) == (141, DOWNLOAD_FAILS[0][1], 1)
@@ -97,11 +95,10 @@ def test_reader_that_goes_away(user, fake, either_start):
 @pytest.mark.parametrize("redirection", ["2>&-", ">&-", "<&-", "2>/dev/full"])
 def test_closed_or_full_stream(user, fake, redirection):
     fake.plays([*[("err", "text\n")] * redirection.endswith("full"), ("exit", 7)])
-    for words in ("", redirection, redirection):  # The first leaves a plan.
-        assert user.run("sh", "-c", f"bazel build //:a {words}").returncode == 7
+    assert user.run("sh", "-c", f"bazel build //:a {redirection}").returncode == 7
 
 
-def test_slow_reader_that_does_not_block(user, fake, either_start):
+def test_slow_reader_that_does_not_block(user, fake):
     fake.plays([("err", "0123456789" * 1000, 100)])
     reader, writer = os.pipe()
     os.set_blocking(writer, False)
@@ -112,7 +109,7 @@ def test_slow_reader_that_does_not_block(user, fake, either_start):
     assert (received, process.wait()) == (b"0123456789" * 100_000, 0)
 
 
-def test_daemon_neither_holds_us_nor_dies(user, fake, either_start):
+def test_daemon_neither_holds_us_nor_dies(user, fake):
     fake.plays([("daemon",), ("exit", 5)])
     process = user.start(BAZEL, "build", "//:a")
     assert process.wait(60) == 5
@@ -121,7 +118,7 @@ def test_daemon_neither_holds_us_nor_dies(user, fake, either_start):
 
 
 @pytest.mark.parametrize(("redirection", "ttys"), [("", [0, 1, 2]), (">/dev/null", [0, 2]), ("2>/dev/null", [0, 1])])
-def test_terminals_stay_terminals(user, fake, either_start, redirection, ttys):
+def test_terminals_stay_terminals(user, fake, redirection, ttys):
     fake.plays([("out", "one\n"), ("err", "\x1b[31mtwo\n")])
     bare = user.terminal("sh", "-c", f"{fake.path} build //:a {redirection}")
     assert bare.finish() == 0
@@ -131,7 +128,7 @@ def test_terminals_stay_terminals(user, fake, either_start, redirection, ttys):
     assert [(call["ttys"], call["fds"]) for call in fake.builds] == [(ttys, [0, 1, 2])] * 2
 
 
-def test_resize(user, fake, either_start):
+def test_resize(user, fake):
     fake.plays([("size",), ("wait", "release"), ("size",)])
     terminal = user.terminal(BAZEL, "build", "//:a", size=(30, 91))
     terminal.expect("columns=91")

@@ -9,7 +9,6 @@ import pytest
 from tests.fake.plays import DOWNLOAD_FAILS, NEEDS_VPN, VPN_REMEDY, fails
 from tests.user import BAZEL, is_gone, wait_until
 
-pytestmark = pytest.mark.usefixtures("either_start")
 STOPPING = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
 WAITS = [("catch", "SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"), ("err", "ready\n"), ("wait", "release")]
 

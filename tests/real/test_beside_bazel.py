@@ -28,24 +28,24 @@ def slow_build(real):
 def test_final_screen_is_the_same(real):
     real.write(failing_test("seq 20"))
     screens = []
-    for program in (real.launcher, real.launcher, BAZEL, BAZEL):  # The last has a head start.
+    for program in (real.launcher, real.launcher, BAZEL):
         terminal = real.terminal(program, "test", "--test_output=errors", "//t", size=(80, 250))
         assert terminal.finish() == 3
         assert b"\x1b[31m" in terminal.raw
         screens.append(re.sub(r"\d+\.\d+s", "Ns", terminal.screen()))
     assert "\n19\n20\n" in screens[2]
-    assert screens[1] == screens[2] == screens[3]
+    assert screens[1] == screens[2]
 
 
 @on("0.24.1", "7.7.1")
 def test_so_is_that_of_a_no_op_build(real):
     real.write(NOTE)
     screens = []
-    for program in (real.launcher, real.launcher, BAZEL, BAZEL):
+    for program in (real.launcher, real.launcher, BAZEL):
         terminal = real.terminal(program, "build", "//:note")
         assert (terminal.finish(), b"\x1b[32m" in terminal.raw) == (0, True)
         screens.append(re.sub(r"\d+\.\d+s", "Ns", terminal.screen()))
-    assert screens[1] == screens[2] == screens[3]
+    assert screens[1] == screens[2]
 
 
 @on("0.24.1", "7.7.1")

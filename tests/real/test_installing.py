@@ -4,7 +4,6 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -48,7 +47,6 @@ def test_installed_package(real, copy, source):
     shimmed = real.run("sh", "-c", 'eval "$(bazelw shim)"; bazel build //:app')
     assert (shimmed.returncode, "adding the remembered" in shimmed.stderr) == (0, True)
     assert list(venv.rglob("multi3.c"))
-    assert list(Path(real.env["HOME"]).glob(".cache/bazelw/plans-1/*")), "the shim has no head start"
 
 
 def test_clone_sets_itself_up_on_first_use(real, copy):
@@ -57,7 +55,6 @@ def test_clone_sets_itself_up_on_first_use(real, copy):
     first, second = (real.run("bazel", "build", "//:app") for _ in range(2))
     assert (first.returncode, first.stdout, second.returncode) == (0, "", 0), first.stderr
     assert ["installing its dependencies" in result.stderr for result in (first, second)] == [True, False]
-    assert (copy / ".venv/head-start").exists()
 
 
 @on("0.24.1", "9.0.0")

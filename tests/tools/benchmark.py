@@ -50,8 +50,6 @@ class Bench:
 
     def time(self, argv, exit_code=0, **variables):
         """With peak=True, peak() then gives the memory of the largest process involved."""
-        if variables.pop("first_time", False):
-            shutil.rmtree(self.scratch / ".cache/bazelw/plans-1", ignore_errors=True)
         started = time.perf_counter()
         # GNU time is small, and a child starts with its parent's peak.
         argv = ["/usr/bin/time", "-qf%M", f"-o{self.scratch}/peak", *argv] if variables.pop("peak", False) else argv
@@ -87,7 +85,6 @@ class Bench:
         contenders = {
             "bare": ([bazel, *build], {}),
             "bazelw": ([BAZELW, *build], self.with_bazel(bazel)),
-            "first time": ([BAZELW, *build], self.with_bazel(bazel) | {"first_time": True}),
             "smallest relay": ([PYTHON, "-IS", "-c", SMALLEST_RELAY, bazel, *build], {}),
             "Bazelisk": ([str(lab.BAZELISK), *build], {"USE_BAZEL_VERSION": bazel}),
         }
@@ -104,7 +101,7 @@ class Bench:
     def own_cost(self):
         """With /bin/true for Bazel, whose own noise would drown the difference."""
         self.lay_out({})
-        found = self.with_bazel("/bin/true") | {"first_time": True}
+        found = self.with_bazel("/bin/true")
         contenders = {"python": ([PYTHON, "-IS", "-c", ""], {})}
         contenders |= {
             words: ([BAZELW, *words.split()], found) for words in ("--version", "info", "query //...", "build //:a")
@@ -114,7 +111,7 @@ class Bench:
         for words, seconds in turns.items():
             extra, is_bound = paired(operator.sub, seconds, bare) * 1000, not words.startswith("build")
             figure = f"{extra:.1f} ms over the {statistics.median(bare) * 1000:.1f} ms of `python -IS`"
-            what = f"`{words}`" + ("" if is_bound else ", first time")
+            what = f"`{words}`"
             self.row(what, figure, "at most 10 ms over" * is_bound, extra <= 10 or not is_bound)
 
     def cost_of_state(self):
@@ -122,12 +119,12 @@ class Bench:
         self.lay_out({".bazelw.toml": remedy, "picky": '#!/bin/sh\n[ "$3" ] || ! echo "ERROR: x" >&2\n'})
         found, argv = self.with_bazel(self.root / "picky"), [BAZELW, "build", "//:a"]
         contenders = {
-            "with": (argv, found | {"first_time": True}),
+            "with": (argv, found),
             "without": ([*argv, "-k"], found | {"BAZELW_MODE": "off"}),
         }
         turns = self.interleaved(contenders, self.rounds)
         figure = f"{paired(operator.sub, turns['with'], turns['without']) * 1000:.0f} ms more than with the mode off"
-        self.row("`build` with a remembered fix and a team's remedy, first time", figure)
+        self.row("`build` with a remembered fix and a team's remedy", figure)
 
     def flood(self, megabytes):
         """A Bazel that prints warnings, then a failure that takes the whole catalogue to explain."""

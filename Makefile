@@ -14,10 +14,10 @@ dev: .venv/dev-ready
 	@touch $@
 
 demo: dev
-	@$(VENV_PYTHON) -m tests.tools.demo
+	@$(VENV_PYTHON) -m dev.demo
 
 test: dev
-	$(VENV_PYTHON) -m tests.tools.install
+	$(VENV_PYTHON) -m dev.install
 	$(VENV_PYTHON) -m pytest -q -n 2 $(ARGS)
 
 lint: dev
@@ -26,5 +26,5 @@ lint: dev
 	$(VENV_PYTHON) -m mypy
 
 benchmark: dev
-	$(VENV_PYTHON) -m tests.tools.install
-	$(VENV_PYTHON) -m tests.tools.benchmark $(ARGS)
+	$(VENV_PYTHON) -m dev.install
+	$(VENV_PYTHON) -m dev.benchmark $(ARGS)

@@ -11,7 +11,7 @@ import pexpect
 import psutil
 import pyte
 
-from tests.tools.lab import write_files
+from dev.lab import write_files
 
 CLONE = Path(__file__).resolve().parent.parent
 BAZEL, BAZELW = CLONE / "bin/bazel", CLONE / "bin/bazelw"

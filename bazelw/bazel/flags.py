@@ -1,4 +1,4 @@
-"""Bazel's flags, from a table made of its releases' own help (tests/tools/flag_table.py)."""
+"""Bazel's flags, from a table made of its releases' own help (dev/flag_table.py)."""
 
 import os
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.tools.lab import write_files
+from dev.lab import write_files
 from tests.user import BAZEL, BAZELW, CLONE
 
 PLATFORM = f"{sys.platform}-{os.uname().machine}"

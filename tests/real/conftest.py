@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
+from dev import lab
 from tests.conftest import require
-from tests.tools import lab
 from tests.user import User
 
 DEFAULT = "6.5.0"

@@ -11,10 +11,10 @@ import pytest
 
 from bazelw.bazel.invocation import Invocation
 from bazelw.bazel.rc import RcFiles
+from dev import lab
 from tests.conftest import require
 from tests.real.conftest import on
 from tests.real.projects import NEEDS_LIBGCC, NOTE, failing_test
-from tests.tools import lab
 from tests.user import BAZEL, BAZELW, is_gone, wait_until
 
 

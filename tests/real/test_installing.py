@@ -59,6 +59,6 @@ def test_clone_sets_itself_up_on_first_use(real, copy):
 
 @on("0.24.1", "9.0.0")
 def test_demonstration(real):
-    result = real.run(sys.executable, "-m", "tests.tools.demo", env={"PYTHONPATH": str(CLONE), "CI": "true"})
+    result = real.run(sys.executable, "-m", "dev.demo", env={"PYTHONPATH": str(CLONE), "CI": "true"})
     assert result.returncode == 0, result.stderr
     assert "bazelw: built with" in result.stderr

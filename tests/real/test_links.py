@@ -2,11 +2,11 @@ import re
 
 import pytest
 
+from dev import lab
 from tests.conftest import require
 from tests.real import projects
 from tests.real.conftest import on
 from tests.real.projects import ATOMIC, MONOLITHIC, SPLIT, SPLIT_FRAMEWORK, cross, program
-from tests.tools import lab
 
 NO_DEFAULTS = 'linkopts = ["-nodefaultlibs", "-lc"]'
 OLD_LIBRARIES = lab.OLD_SYSROOT / "usr/lib64"

@@ -10,7 +10,7 @@ from bazelw.diagnose.logfile import diagnose_log
 from bazelw.diagnose.readers import READERS
 from bazelw.diagnose.remedy import PLACEHOLDER, patterns_of
 from bazelw.probes.registry import PROBES
-from tests.tools import catalogue_page
+from dev import catalogue_page
 
 if sys.version_info >= (3, 11):
     from re import _parser as sre_parse
@@ -96,7 +96,7 @@ def test_no_harmful_fix_is_offered():
 
 
 def test_the_docs_page_is_true():
-    assert catalogue_page.PAGE.read_text() == catalogue_page.render(), "run: python -m tests.tools.catalogue_page"
+    assert catalogue_page.PAGE.read_text() == catalogue_page.render(), "run: python -m dev.catalogue_page"
 
 
 def test_remedies_command(user):

@@ -16,9 +16,9 @@ from bazelw.probes import compiler, installation, int128, resources, tree
 from bazelw.probes.actions import Action
 from bazelw.probes.registry import PROBES
 from bazelw.probes.scene import Scene
+from dev.lab import write_files
 from tests.conftest import require
 from tests.real.projects import CALLS_MULTI3
-from tests.tools.lab import write_files
 
 GB = 2**30
 

@@ -9,7 +9,7 @@ import sys
 import tempfile
 
 from bazelw.bazel.locate import NoBazelError, Search
-from tests.tools import lab
+from dev import lab
 from tests.user import CLONE
 
 COMMANDS = {"link": ["build", "-c", "opt"], "portable": ["build", "--connect_timeout_secs=60", "-c", "opt"]}

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 
-from tests.tools import lab
+from dev import lab
 
 DEBIAN_PACKAGES = (
     "g++ binutils clang libclang-rt-dev lld mold ccache zlib1g-dev g++-aarch64-linux-gnu g++-arm-linux-gnueabihf "

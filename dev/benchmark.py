@@ -12,8 +12,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from dev import lab
 from tests.real.projects import NEEDS_LIBGCC, NOTE, cross
-from tests.tools import lab
 from tests.user import CLONE
 
 BAZELW = str(CLONE / "bin/bazelw")

@@ -6,7 +6,7 @@ from pathlib import Path
 from bazelw.cli.remedies import in_general, level_of
 from bazelw.diagnose import catalogue
 
-PAGE = Path(__file__).resolve().parents[2] / "docs/remedies.md"
+PAGE = Path(__file__).resolve().parents[1] / "docs/remedies.md"
 THEMES = {
     "command": "The command line",
     "compile": "Compiles",
@@ -23,7 +23,7 @@ THEMES = {
 INTRODUCTION = """\
 # The catalogue
 
-`bazelw remedies ID` shows one remedy at length. `python -m tests.tools.catalogue_page` writes this page.
+`bazelw remedies ID` shows one remedy at length. `python -m dev.catalogue_page` writes this page.
 
 | level | meaning |
 | --- | --- |

@@ -1,6 +1,6 @@
 """Prints bazelw/bazel/flags.txt from the help of real releases.
 
-python -m tests.tools.flag_table BAZEL... > flags.txt      (oldest release first)
+python -m dev.flag_table BAZEL... > flags.txt      (oldest release first)
 """
 
 import base64
@@ -60,7 +60,7 @@ def main():
             row["last"] = major
             row["commands"] = ",".join(sorted(commands & {"build", "query"} if "build" in commands else commands))
             row["old"] = flag.get(OLD_NAME, [b""])[0].decode() or row["old"]
-    print("# Made by tests/tools/flag_table.py: name, kind, first and last major version seen, commands, old name")
+    print("# Made by dev/flag_table.py: name, kind, first and last major version seen, commands, old name")
     for name, row in sorted(table.items()):
         print(name, row["kind"], row["first"], row["last"], row["commands"], row["old"])
 

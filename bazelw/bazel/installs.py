@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import sys
 
-from bazelw import environ, files
 from bazelw.bazel.pin import bazelisk_setting
+from bazelw.system import environ, files
 
 INSTALLER_FOLDERS = ("~/.bazel/bin", "~/bin", "/usr/local/lib/bazel/bin", "/usr/lib/bazel/bin")
 _SYSTEMS = ("linux", "darwin", "windows")
@@ -103,7 +103,7 @@ def ask_version(path: str, extra_env: dict[str, str]) -> str:
     """Empty for releases before `--version` existed. It starts no server."""
     import re
 
-    from bazelw import process
+    from bazelw.system import process
 
     result = process.run([path, "--version"], seconds=10, env=os.environ | extra_env)
     found = re.search(r"(?m)^bazel (\d+\.\d+\.\d+(?:rc\d+|-pre[\d.]+)?)", result.stdout)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
-from bazelw import files
 from bazelw.bazel import installs, launchers
 from bazelw.bazel.installs import Install
 from bazelw.bazel.launchers import Chain
 from bazelw.bazel.pin import Pin, bazelisk_setting, find_pin, rank
+from bazelw.system import files
 
 
 class NoBazelError(Exception):

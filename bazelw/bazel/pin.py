@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from bazelw import files
+from bazelw.system import files
 
 
 class Pin:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from bazelw import files
 from bazelw.bazel.invocation import Argument, Invocation, is_stream, read_arguments
+from bazelw.system import files
 
 _PARENTS = {"coverage": "test"} | dict.fromkeys(
     ("test", "run", "info", "clean", "cquery", "aquery", "mobile-install", "print_action"), "build"

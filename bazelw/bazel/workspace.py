@@ -2,7 +2,7 @@
 
 import os
 
-from bazelw import files
+from bazelw.system import files
 
 MARKERS = ("MODULE.bazel", "REPO.bazel", "WORKSPACE.bazel", "WORKSPACE")
 BUILD_FILES = ("BUILD.bazel", "BUILD")

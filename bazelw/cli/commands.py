@@ -8,8 +8,8 @@ import io
 import signal
 import sys
 
-from bazelw import notice
-from bazelw.report.masking import printable
+from bazelw.system import notice
+from bazelw.system.masking import printable
 
 _EPILOG = """\
 Any other command is Bazel's: bazelw build //app. So are help, version and --version.

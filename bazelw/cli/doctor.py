@@ -6,15 +6,16 @@ import argparse
 import os
 import shutil
 
-from bazelw import environ, process, settings
 from bazelw.bazel import installs, launchers, workspace
 from bazelw.bazel.locate import Bazel, NoBazelError, Search
+from bazelw.config import settings
 from bazelw.probes import compiler, resources
 from bazelw.probes.actions import Action
 from bazelw.repair import store
 from bazelw.report import blocks
 from bazelw.report.blocks import Block, Row, labelled
-from bazelw.words import listing
+from bazelw.system import environ, process
+from bazelw.system.words import listing
 
 _BROKEN = "broken"
 _LEAST_DISK = 2**29

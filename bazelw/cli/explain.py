@@ -7,13 +7,14 @@ import os
 import re
 import shlex
 
-from bazelw import settings
 from bazelw.bazel import workspace
 from bazelw.bazel.invocation import Invocation
 from bazelw.cli.commands import UsageError
+from bazelw.config import settings
 from bazelw.diagnose import catalogue
 from bazelw.diagnose.logfile import diagnose_log
-from bazelw.report import as_json, blocks, masking, messages
+from bazelw.report import as_json, blocks, messages
+from bazelw.system import masking
 
 
 def run(options: argparse.Namespace) -> int:

@@ -7,7 +7,6 @@ import difflib
 import os
 from pathlib import Path
 
-from bazelw import files
 from bazelw.bazel import workspace
 from bazelw.cli.commands import UsageError
 from bazelw.probes import int128
@@ -15,8 +14,9 @@ from bazelw.repair import saving, store
 from bazelw.repair.store import Remembered
 from bazelw.report import blocks
 from bazelw.report.blocks import SNIPPET, Block, labelled
-from bazelw.report.masking import mask
-from bazelw.words import unknown
+from bazelw.system import files
+from bazelw.system.masking import mask
+from bazelw.system.words import unknown
 
 _MULTI3_RULE = """\
 cc_library(

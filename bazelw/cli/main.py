@@ -26,7 +26,7 @@ def main() -> NoReturn:
 def drop_in(can_help: bool = True) -> NoReturn:
     """`bazel`: it has no words of its own."""
     _prepare()
-    from bazelw.cli import wrap
+    from bazelw.start import wrap
 
     wrap.run(sys.argv[1:], can_help)
 
@@ -42,11 +42,11 @@ def start_in_clone(root: str, entry: str) -> NoReturn:
 def _prepare() -> None:
     if os.name != "posix":
         sys.exit("bazelw: Windows is not supported: it needs POSIX terminals and signals. Use WSL, or Bazel itself.")
-    from bazelw.relay import signal
+    from bazelw.start import signal
 
     if signal.getsignal(signal.SIGINT) == signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # No traceback for a Ctrl-C from here on.
     gc.set_threshold(20_000)  # Starting up makes no garbage worth the time to look for it.
-    from bazelw import environ
+    from bazelw.system import environ
 
     environ.restore()

@@ -10,15 +10,15 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from bazelw import settings
 from bazelw.bazel import workspace
 from bazelw.cli.commands import UsageError
+from bazelw.config import settings
 from bazelw.diagnose import catalogue
 from bazelw.diagnose.remedy import PLACEHOLDER, Remedy, fill
 from bazelw.model import Fix
 from bazelw.report import blocks
 from bazelw.report.blocks import SNIPPET, Block, labelled
-from bazelw.words import unknown
+from bazelw.system.words import unknown
 
 
 def run(options: argparse.Namespace) -> int:

@@ -11,10 +11,10 @@ from pathlib import Path
 import platformdirs
 
 import bazelw
-from bazelw import files
 from bazelw.bazel import launchers
 from bazelw.bazel.pin import numbers
 from bazelw.cli.commands import UsageError
+from bazelw.system import files
 
 _SHIM = """\
 {start}

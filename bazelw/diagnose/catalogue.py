@@ -7,8 +7,8 @@ from pathlib import Path
 
 import tomli
 
-from bazelw import notice
 from bazelw.diagnose.remedy import Remedy, parse_remedy
+from bazelw.system import notice
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 

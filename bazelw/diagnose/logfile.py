@@ -9,11 +9,11 @@ from typing import BinaryIO
 
 from bazelw.bazel.invocation import Invocation
 from bazelw.diagnose.engine import Engine, is_error, settle
-from bazelw.diagnose.parser import Parser
 from bazelw.diagnose.readers import Case
 from bazelw.diagnose.remedy import Remedy
-from bazelw.diagnose.sieve import TEST_LOG_MARKS, Sieve
 from bazelw.model import Diagnosis, Failure
+from bazelw.parse.parser import Parser
+from bazelw.parse.sieve import TEST_LOG_MARKS, Sieve
 
 _CHUNK = 1 << 18
 _READ_WHOLE = 1 << 22

@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterator
 
 from bazelw.diagnose.remedy import Remedy
-from bazelw.diagnose.symbols import missing_symbols
 from bazelw.model import Failure, Suspicion
-from bazelw.words import listing
+from bazelw.parse.symbols import missing_symbols
+from bazelw.system.words import listing
 
 _TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{[\d,]*\}|.", re.DOTALL)
 _compile = functools.cache(re.compile)

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from bazelw.words import unknown
+from bazelw.system.words import unknown
 
 LEVELS = ("auto", "ask", "advice")
 KINDS = ("link", "compile", "action", "error", "warning")

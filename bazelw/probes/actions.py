@@ -10,11 +10,11 @@ import re
 import shlex
 from dataclasses import dataclass
 
-from bazelw import files
 from bazelw.bazel import workspace
 from bazelw.model import Failure
 from bazelw.probes import output_base
 from bazelw.probes.scene import Scene, once
+from bazelw.system import files
 
 LINK_INPUT = re.compile(r"[^-@].*\.(?:o|lo|a|so(?:\.\d+)*|rlib|dylib)")
 # These choose which programs the compiler runs.

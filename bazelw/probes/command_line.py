@@ -6,7 +6,6 @@ import os
 import shlex
 from collections.abc import Callable
 
-from bazelw import files
 from bazelw.bazel import flags, launchers, spelling
 from bazelw.bazel.invocation import COMMANDS, Argument, Invocation, words_of
 from bazelw.bazel.rc import Option
@@ -14,7 +13,8 @@ from bazelw.diagnose.readers.command_line import bad_flag, follows_run_target
 from bazelw.model import Finding, Fix, Suspicion
 from bazelw.probes import installation, tree
 from bazelw.probes.scene import Scene
-from bazelw.words import listing, nearest
+from bazelw.system import files
+from bazelw.system.words import listing, nearest
 
 
 def _source_of(scene: Scene, name: str) -> Option | None:

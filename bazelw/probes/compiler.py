@@ -9,10 +9,10 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from bazelw import process
-from bazelw.diagnose.symbols import missing_symbols
 from bazelw.model import Fix
+from bazelw.parse.symbols import missing_symbols
 from bazelw.probes.actions import LINK_INPUT, Action
+from bazelw.system import process
 
 _TARGET = (
     r"-m(?!llvm)[\w=.,+-]+|--(?:target|sysroot|gcc-toolchain|driver-mode)=.+|-resource-dir=.+|-B.+|-stdlib=[\w+]+"

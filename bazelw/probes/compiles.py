@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import re
 
-from bazelw import files
 from bazelw.model import Failure, Finding, Fix, Suspicion
 from bazelw.probes import actions, compiler, graph, libraries, tree
 from bazelw.probes.actions import Action
 from bazelw.probes.scene import Scene
+from bazelw.system import files
 
 # Each standard, and the names that compilers had for it before it was final.
 _STANDARDS = (("98", "03"), ("11", "0x"), ("14", "1y"), ("17", "1z"), ("20", "2a"), ("23", "2b"), ("26", "2c"))

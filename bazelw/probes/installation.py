@@ -6,12 +6,12 @@ import os
 import re
 import shutil
 
-from bazelw import files
 from bazelw.bazel.locate import Search
 from bazelw.model import Finding, Fix, Suspicion
 from bazelw.probes import output_base, tree
 from bazelw.probes.scene import Scene
-from bazelw.words import listing
+from bazelw.system import files
+from bazelw.system.words import listing
 
 _TRUST_STORES = ("/etc/ssl/certs/java/cacerts", "/etc/pki/java/cacerts", "/etc/pki/ca-trust/extracted/java/cacerts")
 

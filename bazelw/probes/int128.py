@@ -8,12 +8,12 @@ from pathlib import Path
 
 import platformdirs
 
-from bazelw import files
 from bazelw.model import Finding, Fix, Suspicion
 from bazelw.probes import actions, compiler, libraries
 from bazelw.probes.actions import Action
 from bazelw.probes.libraries import SUPPLIABLE
 from bazelw.probes.scene import Scene
+from bazelw.system import files
 
 SOURCE = Path(__file__).with_name("multi3.c")
 _PROVED_FOR = {"__arm__", "__ARM_EABI__", "__ARMEL__", "__ELF__"}

@@ -15,7 +15,7 @@ from bazelw.probes import actions, compiler
 from bazelw.probes.actions import Action
 from bazelw.probes.compiler import Linker
 from bazelw.probes.scene import Scene, once
-from bazelw.words import listing
+from bazelw.system.words import listing
 
 # No library has this one on 32-bit ARM, but bazelw can supply it.
 SUPPLIABLE = "__multi3"

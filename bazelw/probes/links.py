@@ -7,11 +7,11 @@ import glob
 import os
 import re
 
-from bazelw import files
 from bazelw.model import Finding, Fix, Suspicion
 from bazelw.probes import actions, compiler, libraries
 from bazelw.probes.actions import Action
 from bazelw.probes.scene import Scene
+from bazelw.system import files
 
 _SPLIT = "framework_shared_object"
 _PIP_PACKAGE = re.compile(r"pip_package|:wheel\b|\bpywrap|_pywrap")

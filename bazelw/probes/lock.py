@@ -11,7 +11,7 @@ import psutil
 from bazelw.bazel.invocation import Invocation
 from bazelw.model import Finding, Suspicion
 from bazelw.probes.scene import Scene
-from bazelw.report.masking import mask_argv
+from bazelw.system.masking import mask_argv
 
 WAITING = re.compile(r"Another command (?:\(pid=|holds the [\w ]+ lock:\s+pid=)(\d{1,9})\D")
 

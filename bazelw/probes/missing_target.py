@@ -6,13 +6,13 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 
-from bazelw import environ
 from bazelw.bazel import workspace
 from bazelw.bazel.invocation import Argument, Invocation, words_of
 from bazelw.diagnose.remedy import fill
 from bazelw.model import Finding, Fix, Suspicion
 from bazelw.probes import documented, graph, tree
 from bazelw.probes.scene import Scene, once
+from bazelw.system import environ
 
 NOTHING_BUILT = 2
 _MOST_LISTED = 10

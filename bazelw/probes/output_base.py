@@ -11,11 +11,11 @@ from collections.abc import Iterator, Sequence
 
 import psutil
 
-from bazelw import files
-from bazelw.diagnose.lines import LineReader
-from bazelw.diagnose.symbols import missing_symbols
 from bazelw.model import ACTION_KINDS, Failure
+from bazelw.parse.lines import LineReader
+from bazelw.parse.symbols import missing_symbols
 from bazelw.probes.scene import Scene, once
+from bazelw.system import files
 
 _CLOCK_SLACK = 2
 _READ_SECONDS = 3

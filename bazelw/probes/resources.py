@@ -10,12 +10,12 @@ from collections.abc import Iterator
 
 import psutil
 
-from bazelw import files
 from bazelw.bazel.invocation import BUILDING
 from bazelw.model import Finding, Fix, Suspicion
 from bazelw.probes import output_base
 from bazelw.probes.scene import Scene
-from bazelw.words import gigabytes
+from bazelw.system import files
+from bazelw.system.words import gigabytes
 
 _MEGABYTE = 2**20
 _MEMORY_OF_A_JOB = 2048 * _MEGABYTE

@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 from functools import cached_property, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from bazelw import process
 from bazelw.bazel import flags, installs, pin, workspace
 from bazelw.bazel.invocation import Invocation
 from bazelw.bazel.locate import Bazel
 from bazelw.bazel.rc import Option, Options, RcFiles
+from bazelw.system import process
 
 # Flags that write a file, upload, or change the output that a probe must read.
 _SIDE_EFFECTS = re.compile(

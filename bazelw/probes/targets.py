@@ -7,13 +7,13 @@ import os
 import re
 from collections.abc import Iterable
 
-from bazelw import files
 from bazelw.bazel import workspace
 from bazelw.diagnose.readers.build_files import load_facts
 from bazelw.model import Failure, Finding, Suspicion
 from bazelw.probes import graph, tree
 from bazelw.probes.scene import Scene
-from bazelw.words import listing, nearest
+from bazelw.system import files
+from bazelw.system.words import listing, nearest
 
 _SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".m", ".mm")
 

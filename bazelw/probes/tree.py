@@ -9,10 +9,10 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from bazelw import files
 from bazelw.bazel import workspace
 from bazelw.model import Failure
 from bazelw.probes.scene import Scene, once
+from bazelw.system import files
 
 _WALK_SECONDS = 0.5
 _SKIPPED = frozenset({".git", ".hg", ".cache", ".venv", "node_modules", "__pycache__"})

@@ -6,11 +6,11 @@ import os
 import termios
 from collections.abc import Sequence
 
-from bazelw import environ, notice
 from bazelw.model import Diagnosis
 from bazelw.repair import store
 from bazelw.repair.session import Session
-from bazelw.report.masking import printable
+from bazelw.system import environ, notice
+from bazelw.system.masking import printable
 
 _ANSWERS = {"y": "yes", "n": "no", "a": "always", "v": "never", "": "no"}
 

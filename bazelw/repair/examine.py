@@ -8,11 +8,12 @@ from collections.abc import Sequence
 import psutil
 
 from bazelw.bazel import launchers
-from bazelw.diagnose import catalogue, parser
+from bazelw.diagnose import catalogue
 from bazelw.diagnose.engine import Engine
 from bazelw.diagnose.readers import Case
 from bazelw.diagnose.remedy import Remedy
 from bazelw.model import Diagnosis, Failure
+from bazelw.parse import parser
 from bazelw.probes import output_base, tree
 from bazelw.probes.registry import PROBES
 from bazelw.probes.scene import Scene

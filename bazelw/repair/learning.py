@@ -8,15 +8,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from bazelw import files
-from bazelw.deadline import TooSlowError, time_limit
 from bazelw.diagnose.engine import is_error
 from bazelw.diagnose.matching import search
 from bazelw.model import Diagnosis, Failure, Fix
 from bazelw.repair import examine, recall, store
 from bazelw.repair.session import Attempt, Session
 from bazelw.repair.store import Remembered
-from bazelw.report.masking import mask_argv, printable
+from bazelw.system import files
+from bazelw.system.deadline import TooSlowError, time_limit
+from bazelw.system.masking import mask_argv, printable
 
 _BUILT = (0, 3, 4)
 _REJECTION = re.compile(

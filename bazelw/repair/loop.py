@@ -6,14 +6,14 @@ import dataclasses
 import os
 import time
 
-from bazelw import notice
 from bazelw.bazel.invocation import Invocation
 from bazelw.model import Diagnosis, Failure, Fix
 from bazelw.probes import missing_target
 from bazelw.repair import consent, examine, learning, recall
 from bazelw.repair.learning import Applied
 from bazelw.repair.session import TESTS_FAILED, Attempt, Session
-from bazelw.report import blocks, masking, messages
+from bazelw.report import blocks, messages
+from bazelw.system import masking, notice
 
 
 def obstacle(session: Session, attempt: Attempt) -> str:

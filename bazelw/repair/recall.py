@@ -5,10 +5,11 @@ from __future__ import annotations
 import binascii
 import os
 
-from bazelw import notice, settings
 from bazelw.bazel import workspace
 from bazelw.bazel.invocation import BUILDING, Argument, Invocation, read_arguments
+from bazelw.config import settings
 from bazelw.repair import store
+from bazelw.system import notice
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

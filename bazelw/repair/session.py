@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 import time
 
-from bazelw import notice, settings
-from bazelw.relay import handover, signal
-from bazelw.relay.child import Child
-from bazelw.relay.signals import Interrupted, Signals
+from bazelw.config import settings
+from bazelw.start import handover, signal
+from bazelw.start.child import Child
+from bazelw.start.signals import Interrupted, Signals
+from bazelw.system import notice
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,9 +19,9 @@ if TYPE_CHECKING:
     from bazelw.bazel.invocation import Invocation
     from bazelw.bazel.locate import Bazel
     from bazelw.model import Diagnosis
-    from bazelw.relay.run_script import RunScript
     from bazelw.repair.store import Remembered
     from bazelw.repair.watcher import Watcher
+    from bazelw.start.run_script import RunScript
 
 BUILD_FAILED = 1
 TESTS_FAILED = 3
@@ -32,7 +33,7 @@ class Attempt:
     """`status` is the exit code, or minus the fatal signal. `applied` names the remedies whose fixes followed it."""
 
     def __init__(self, invocation: Invocation, started: float) -> None:
-        from bazelw.diagnose.capture import Capture  # While Bazel starts, and not before.
+        from bazelw.start.capture import Capture  # While Bazel starts, and not before.
 
         self.invocation = invocation
         self.capture = Capture(runs_tests=invocation.command in ("test", "coverage"))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 
-from bazelw import environ, files, notice
+from bazelw.system import environ, files, notice
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

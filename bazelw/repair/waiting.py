@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from bazelw import notice
-from bazelw.diagnose.capture import Capture
+from bazelw.config.settings import Settings
 from bazelw.probes import lock
 from bazelw.report import blocks
-from bazelw.settings import Settings
+from bazelw.start.capture import Capture
+from bazelw.system import notice
 
 _REMEDY = "output-base-locked"
 _BUILD_HAS_BEGUN = ("Loading:", "INFO: From ", "DEBUG: ", "Computing main repo", "--noblock_for_lock")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 
-from bazelw.relay import signal
+from bazelw.start import signal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,9 +6,9 @@ import json
 import os
 from collections.abc import Sequence
 
-from bazelw import files, notice
-from bazelw.relay import handover
-from bazelw.report.masking import mask, mask_argv
+from bazelw.start import handover
+from bazelw.system import files, notice
+from bazelw.system.masking import mask, mask_argv
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from bazelw import notice
-from bazelw.report.masking import printable
+from bazelw.system import notice
+from bazelw.system.masking import printable
 
 WIDTH = 80
 COMMAND = "$ "

@@ -8,10 +8,10 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from bazelw import notice
 from bazelw.model import Diagnosis
 from bazelw.report.blocks import unmarked
-from bazelw.report.masking import printable
+from bazelw.system import notice
+from bazelw.system.masking import printable
 
 if TYPE_CHECKING:
     from bazelw.repair.session import Attempt

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from bazelw.diagnose.remedy import fill
 from bazelw.model import Diagnosis, Fix
 from bazelw.report.blocks import COMMAND, SNIPPET, Block, Row, labelled
-from bazelw.report.masking import mask
+from bazelw.system.masking import mask
 
 Mend = tuple[Diagnosis, Fix]
 _LONGEST_EVIDENCE = 200

@@ -22,7 +22,7 @@ def sabotaged(user, patch, *args):
     "patch",
     [
         "from bazelw.probes.registry import PROBES; PROBES['fewer-jobs'] = boom",
-        "from bazelw.diagnose import parser; parser.parse = boom",
+        "from bazelw.parse import parser; parser.parse = boom",
         "from bazelw.report import blocks; blocks.show = boom",
         "import time; from bazelw.probes.registry import PROBES; PROBES['fewer-jobs'] = lambda *_: time.sleep(100)\n"
         "from bazelw.diagnose import engine; engine._PROBE_SECONDS = 0.1",

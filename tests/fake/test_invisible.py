@@ -82,7 +82,7 @@ def test_success_loads_nothing_slow(user, fake):
     )
     clone = BAZEL.parent.parent
     loaded = user.run(clone / ".venv/bin/python", "-IS", "-c", start, clone, "build", "//:a").stderr.split()
-    assert "bazelw.relay.child" in loaded
+    assert "bazelw.start.child" in loaded
     assert not {"re", "enum", "typing", "subprocess", "json", "collections", "threading"} & set(loaded)
 
 

@@ -5,10 +5,11 @@ import sys
 import pytest
 
 from bazelw.cli.explain import parse_command
-from bazelw.diagnose import catalogue, matching, parser
+from bazelw.diagnose import catalogue, matching
 from bazelw.diagnose.logfile import diagnose_log
 from bazelw.diagnose.readers import READERS
 from bazelw.diagnose.remedy import PLACEHOLDER, patterns_of
+from bazelw.parse import parser
 from bazelw.probes.registry import PROBES
 from dev import catalogue_page
 

@@ -1,6 +1,6 @@
 import pytest
 
-from bazelw.report.masking import mask, mask_argv, printable
+from bazelw.system.masking import mask, mask_argv, printable
 
 
 @pytest.mark.parametrize(

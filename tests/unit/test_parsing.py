@@ -6,11 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bazelw.bazel.invocation import Invocation
-from bazelw.diagnose import catalogue, matching, parser
+from bazelw.diagnose import catalogue, matching
 from bazelw.diagnose.logfile import diagnose_log
-from bazelw.diagnose.parser import Parser, parse
-from bazelw.diagnose.sieve import GAP, Sieve
-from bazelw.diagnose.symbols import missing_symbols
+from bazelw.parse import parser
+from bazelw.parse.parser import Parser, parse
+from bazelw.parse.sieve import GAP, Sieve
+from bazelw.parse.symbols import missing_symbols
 
 ERASE = "\r\x1b[1A\x1b[K"
 LINK = (

@@ -7,7 +7,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from bazelw import process
 from bazelw.bazel.invocation import Invocation
 from bazelw.bazel.pin import Pin
 from bazelw.diagnose import catalogue
@@ -16,6 +15,7 @@ from bazelw.probes import compiler, installation, int128, resources, tree
 from bazelw.probes.actions import Action
 from bazelw.probes.registry import PROBES
 from bazelw.probes.scene import Scene
+from bazelw.system import process
 from dev.lab import write_files
 from tests.conftest import require
 from tests.real.projects import CALLS_MULTI3

@@ -3,7 +3,8 @@ import re
 import platformdirs
 import pytest
 
-from bazelw import environ, settings
+from bazelw.config import settings
+from bazelw.system import environ
 from tests.user import CLONE
 
 OWN = "[[remedy]]\nid = 'vpn'\ntitle = 't'\n"

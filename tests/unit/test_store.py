@@ -2,8 +2,8 @@ import json
 import os
 from pathlib import Path
 
-from bazelw import environ
 from bazelw.repair import store
+from bazelw.system import environ
 from tests.user import CLONE
 
 SAMPLE = json.loads((CLONE / "tests/fake/store-version-1.json").read_text())["fixes"][0]

@@ -9,7 +9,7 @@ from bazelw.bazel import flags, spelling
 from bazelw.bazel.invocation import BUILDING, COMMANDS, Argument, Invocation, read_argument
 from bazelw.diagnose.readers.case import Case, Facts
 from bazelw.model import Suspicion
-from bazelw.words import listing, nearest
+from bazelw.system.words import listing, nearest
 
 
 def bad_flag(suspicion: Suspicion) -> Argument:

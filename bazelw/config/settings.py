@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from bazelw import environ, files, notice
+from bazelw.system import environ, files, notice
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,14 +50,14 @@ def may_be_off(root: str | None) -> bool:
 def load(root: str | None) -> Settings:
     settings = Settings()
     for path in paths(root):
-        from bazelw import settings_file
+        from bazelw.config import settings_file
 
         settings_file.read_into(settings, path, is_users_own=path == user_file())
     if mode := mode_variable():
         # Whoever mistyped `explain` or `strict` did not want a fix to go through.
         settings.mode, settings.sources["mode"] = mode if mode in MODES else "explain", "BAZELW_MODE"
         if mode not in MODES:
-            from bazelw.words import unknown
+            from bazelw.system.words import unknown
 
             settings.problems.append(f"BAZELW_MODE: {unknown('mode', mode, MODES)} Nothing will be changed")
     return settings

@@ -1,6 +1,6 @@
 """What is kept of one attempt's output, in bounded memory. Nothing is parsed until something has gone wrong."""
 
-from bazelw.diagnose.sieve import GAP, TEST_LOG_MARKS, Sieve
+from bazelw.parse.sieve import GAP, TEST_LOG_MARKS, Sieve
 
 _ERROR = b"ERROR"
 _TEST_FAILED = (b"FAIL: ", b"TIMEOUT: ")

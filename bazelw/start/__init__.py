@@ -1,4 +1,4 @@
-"""The child process, its terminal or pipes, and signals."""
+"""All that happens before Bazel starts and while it runs well. It is written for start-up time."""
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

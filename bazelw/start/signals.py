@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import os
 
-from bazelw.relay import signal
+from bazelw.start import signal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from bazelw import files, notice
-from bazelw.relay import signal
+from bazelw.start import signal
+from bazelw.system import files, notice
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ from __future__ import annotations
 
 import os
 
-from bazelw import files
 from bazelw.bazel.invocation import Invocation
-from bazelw.relay import handover
+from bazelw.start import handover
+from bazelw.system import files
 
 _LONGEST_ARGUMENT = 120_000
 # The script changes folder, which a direct run does without the program seeing it in OLDPWD.

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 
-from bazelw.relay import handover
-from bazelw.relay.channel import Channel
+from bazelw.start import handover
+from bazelw.start.channel import Channel
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
 
-    from bazelw.relay.signals import Signals
+    from bazelw.start.signals import Signals
 
 
 class Child:

@@ -6,8 +6,8 @@ import re
 import shlex
 from collections.abc import Sequence
 
-from bazelw.diagnose.symbols import missing_symbols
 from bazelw.model import Failure
+from bazelw.parse.symbols import missing_symbols
 
 _PLACE = re.compile(r"ERROR: (\S.{0,1000}?):(\d{1,9}):\d+: (?:Couldn't build file .{1,500}?: )?")
 _ACTION = re.compile(r"(.{1,1000}?) failed(?::? \((?:Exit \d+|[A-Z][\w ]+)\)|: [Uu]ndeclared inclusion|: I/O exc|:$)")

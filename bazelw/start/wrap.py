@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 
-from bazelw import environ, files, notice, settings
 from bazelw.bazel import workspace
 from bazelw.bazel.invocation import BUILDING, COMMANDS, Invocation
 from bazelw.bazel.locate import Bazel, NoBazelError, Search
-from bazelw.relay import handover
+from bazelw.config import settings
+from bazelw.start import handover
+from bazelw.system import environ, files, notice
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -67,14 +68,14 @@ def _can_watch(bazel: Bazel, invocation: Invocation) -> bool:
     command = invocation.command or ""
     if command not in _WATCHED and (command in COMMANDS or not _is_mistyped(command)):
         return False
-    from bazelw.relay.channel import standard_streams_are_open
+    from bazelw.start.channel import standard_streams_are_open
 
     return standard_streams_are_open() and (command != "run" or _can_split_run(bazel, invocation))
 
 
 def _is_mistyped(command: str) -> bool:
     """Any other unknown command may belong to a launcher behind us."""
-    from bazelw.words import nearest
+    from bazelw.system.words import nearest
 
     return not command.isascii() or nearest(command, COMMANDS) is not None
 
@@ -94,7 +95,7 @@ def _session(bazel: Bazel, given: Invocation, recalled: list[Remembered]) -> Ses
 
     if given.command != "run":
         return Session(bazel, given, recalled, None)
-    from bazelw.relay.run_script import RunScript
+    from bazelw.start.run_script import RunScript
 
     return Session(bazel, given, recalled, RunScript())
 

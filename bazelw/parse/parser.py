@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections import deque
 
-from bazelw.diagnose.lines import LineReader
-from bazelw.diagnose.messages import read_message
-from bazelw.diagnose.sieve import TEST_LOG_END
 from bazelw.model import Failure
+from bazelw.parse.lines import LineReader
+from bazelw.parse.messages import read_message
+from bazelw.parse.sieve import TEST_LOG_END
 
 _MOST_CHARACTERS = 1 << 18
 _HEADERS = r"""

@@ -7,11 +7,11 @@ from typing import Any
 
 import tomli
 
-from bazelw import files
+from bazelw.config.settings import MODES, Settings
 from bazelw.diagnose import catalogue
 from bazelw.diagnose.remedy import LEVELS, FormatError, parse_remedy
-from bazelw.settings import MODES, Settings
-from bazelw.words import unknown
+from bazelw.system import files
+from bazelw.system.words import unknown
 
 VERSION = 1
 _MOST_ATTEMPTS = 20

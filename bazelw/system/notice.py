@@ -18,7 +18,7 @@ def say(line: str) -> None:
 
 
 def warn(problem: str) -> None:
-    from bazelw.report.masking import printable
+    from bazelw.system.masking import printable
 
     say("warning: " + printable(problem)[:500])
 

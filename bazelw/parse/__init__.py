@@ -1,0 +1,1 @@
+"""From the bytes that Bazel printed to failures."""

@@ -1,0 +1,1 @@
+"""Files, processes, the environment and stderr. Nothing here knows Bazel."""

@@ -46,6 +46,7 @@ class FixSpec:
     remember: str = "configuration"
     backfires: tuple[str, ...] = ()
     restarts: bool = False
+    transient: bool = False
     passing: bool = False
     deletes: bool = False
 
@@ -64,13 +65,74 @@ class Remedy:
     match: Match
     cause: str = ""
     advice: tuple[str, ...] = ()
-    reader: str = ""
-    probe: str = ""
+    check: str = ""
     facts: dict[str, str] = field(default_factory=dict)
     fix: FixSpec | None = None
     examples: Examples = Examples()
     source: str = ""
     """The settings file that defines it; empty for the catalogue's."""
+
+    @property
+    def reader(self) -> str:
+        return _CHECKS.get(self.check, ("", ""))[0]
+
+    @property
+    def probe(self) -> str:
+        return _CHECKS.get(self.check, ("", ""))[1]
+
+
+_CHECKS = {
+    "command_option_misplaced": ("unknown-startup-option", "command-option-before-command"),
+    "flag_removed": ("flag-age", "flag-source"),
+    "flag_renamed": ("renamed-flag", "renamed-flag"),
+    "flag_too_new": ("flag-age", "flag-source"),
+    "flag_unknown": ("flag-age", "flag-source"),
+    "launcher_splits_arguments": ("", "launcher-split"),
+    "missing_target": ("no-target-given", "missing-target"),
+    "mistyped_command": ("nearest-command", ""),
+    "no_test_targets": ("", "tests-elsewhere"),
+    "run_args_missing_separator": ("run-argument", "run-arguments"),
+    "run_not_executable": ("", "runnable-targets"),
+    "startup_option_misplaced": ("startup-option", "startup-option-after-command"),
+    "typographic_characters": ("typographic", "typographic"),
+    "undefined_config": ("", "undefined-config"),
+    "ccache_in_sandbox": ("", "ccache-in-sandbox"),
+    "cxx_standard_too_old": ("cxx-standard", "cxx-standard"),
+    "header_missing_dep": ("", "header-owner"),
+    "missing_std_include": ("standard-header", "forced-include"),
+    "stale_toolchain": ("only-absolute-paths", "stale-toolchain"),
+    "werror_new_compiler": ("warning-in-dependency", "warning-as-error"),
+    "xnnpack_instructions": ("xnnpack-define", "xnnpack-instructions"),
+    "corrupt_installation": ("", "corrupt-install-base"),
+    "missing_cc": ("", "chosen-compiler"),
+    "program_on_path": ("", "program-on-path"),
+    "output_base_locked": ("", "lock-holder"),
+    "system_library": ("", "system-library"),
+    "link_fpic": ("", "position-independent"),
+    "link_int128_helper": ("", "int128-helper"),
+    "link_missing_dep": ("", "symbol-owner"),
+    "link_tensorflow_framework": ("", "split-framework"),
+    "other_linker": ("", "other-linker"),
+    "failed_download": ("failed-download", ""),
+    "download_transient": ("", "pause"),
+    "proxy_variables": ("failed-download", "proxy-variables"),
+    "tls_untrusted": ("failed-download", "trust-store"),
+    "remote_cache_evicted": ("", "pause"),
+    "remote_unavailable": ("", "remote-cache"),
+    "compiler_out_of_memory": ("", "fewer-jobs"),
+    "disk_full": ("", "fullest-disk"),
+    "jvm_heap_too_small": ("", "more-heap"),
+    "server_terminated": ("", "killed-server"),
+    "pinned_version": ("", "pinned-version"),
+    "native_rule_removed": ("load-statement", "removed-rule"),
+    "pin_not_met": ("", "unmet-pin"),
+    "workspace_disabled": ("", "workspace-file"),
+    "configure_not_run": ("", "configure-not-run"),
+    "dependency_cycle": ("cycle", "cycle"),
+    "nearest_target": ("", "nearest-target"),
+    "not_in_workspace": ("", "workspace-nearby"),
+    "visibility": ("visibility", "visibility"),
+}
 
 
 _Table = TypeVar("_Table", Match, FixSpec, Examples, Remedy)
@@ -131,8 +193,8 @@ def _check_own(remedy: Remedy) -> None:
     match, fix = remedy.match, remedy.fix
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]*", remedy.id):
         raise FormatError(f"id: use lower-case letters, digits and dashes, not {remedy.id!r}")
-    if remedy.probe or remedy.reader or match.typical_symbols:
-        raise FormatError("probes and readers are for the catalogue's remedies only")
+    if remedy.check or match.typical_symbols:
+        raise FormatError("checks are for the catalogue's remedies only")
     if not (match.any or match.symbols):
         raise FormatError("match: give `any` or `symbols`")
     for pattern in patterns_of(remedy):

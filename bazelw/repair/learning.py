@@ -83,7 +83,7 @@ def remember(session: Session, passed: Sequence[Applied]) -> list[Remembered]:
     with store.editing(root) as memory:
         for applied, entry in entries:
             # Fewer jobs or more heap takes the place of the earlier figure. Other fixes add up.
-            is_figure = applied.diagnosis.spec.passing
+            is_figure = applied.diagnosis.spec.transient or applied.diagnosis.spec.passing
             rivals = [old for old in memory.fixes if (old.remedy, old.scope) == (entry.remedy, entry.scope)]
             same = [
                 old for old in rivals if (old.words, old.requested_targets) == (entry.words, entry.requested_targets)
@@ -101,7 +101,7 @@ def _is_lasting(applied: Applied) -> bool:
 def _entry(session: Session, root: str, applied: Applied) -> Remembered:
     invocation = session.given
     diagnosis, flags, startup = applied.diagnosis, list(applied.fix.flags), list(applied.fix.startup)
-    build_file = [] if diagnosis.spec.passing else [diagnosis.failure.path]
+    build_file = [] if (diagnosis.spec.transient or diagnosis.spec.passing) else [diagnosis.failure.path]
     paths = [
         *applied.rc_paths,
         *applied.fix.depends_on,

@@ -157,7 +157,7 @@ class Loop:
         else:
             has_more = self._obstacle and any(one.fixes for one in last.diagnoses)
             blocks.show(messages.gave_up(mends, len(session.attempts), self._obstacle if has_more else ""))
-        counted = [one for one in self._applied if not one.diagnosis.spec.passing]
+        counted = [one for one in self._applied if not (one.diagnosis.spec.transient or one.diagnosis.spec.passing)]
         if mode == "strict" and counted:
             status = counted[0].exit_code or missing_target.NOTHING_BUILT
             if is_built:

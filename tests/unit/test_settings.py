@@ -39,7 +39,7 @@ def test_layers(user, monkeypatch, encoding):
         (OWN, "remedy 1: the key 'match' is missing"),
         (OWN + "match.anny = 'x'", "match: unknown key 'anny'; did you mean 'any'?"),
         (OWN + "match.any = '('", "is no regular expression"),
-        (OWN + "match.any = 'x'\nprobe = 'corrupt-install-base'", "for the catalogue's remedies only"),
+        (OWN + "match.any = 'x'\ncheck = 'corrupt_installation'", "for the catalogue's remedies only"),
         (OWN + "match.any = '(?P<x>.*)'\nfix.flags = '--copt={x}'", "must not choose a flag"),
         (OWN.replace("vpn", "proxy") + "match.any = 'x'", "taken by the catalogue"),
     ],

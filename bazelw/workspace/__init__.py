@@ -1,0 +1,1 @@
+"""The files of a workspace: its tree, Starlark syntax, modules, and edits."""

@@ -8,7 +8,7 @@ import io
 import signal
 import sys
 
-from bazelw.system import notice
+from bazelw.system import crash, notice
 from bazelw.system.masking import printable
 
 _EPILOG = """\
@@ -16,6 +16,7 @@ Any other command is Bazel's: bazelw build //app. So are help, version and --ver
 
 variables:
   BAZELW_BAZEL   the real Bazel, overriding the search
+  BAZELW_DEBUG   1 says why each remedy did or did not fire, and what each check ran
   BAZELW_MODE    auto (default), ask, strict, explain or off
   BAZELW_REPORT  a file to write a JSON report of the attempts to
 """
@@ -66,4 +67,7 @@ def run(argv: list[str]) -> int:
     except OSError as error:
         notice.say(printable(f"{error.filename or options.name}: {error.strerror or error}"))
         return 2
+    except Exception as error:
+        crash.report(f"bazelw {options.name}", error)
+        return 1
     return exit_code

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from bazelw.system import environ, files, notice
+from bazelw.system import environ, files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -72,9 +72,13 @@ def in_force(root: str | None) -> Settings:
         try:
             _loaded[root] = load(root)
         except Exception as error:
-            notice.warn_of_bug("reading the settings", error)
+            from bazelw.system import crash
+
+            crash.report("reading the settings", error)
             _loaded[root] = Settings()
             _loaded[root].mode = "explain"
         for problem in _loaded[root].problems:
-            notice.warn(problem)
+            from bazelw.system import log
+
+            log.warn(problem)
     return _loaded[root]

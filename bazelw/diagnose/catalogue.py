@@ -8,7 +8,7 @@ from pathlib import Path
 import tomli
 
 from bazelw.diagnose.remedy import Remedy, parse_remedy
-from bazelw.system import notice
+from bazelw.system import log
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 
@@ -31,5 +31,5 @@ def load() -> tuple[Remedy, ...]:
         try:
             remedies.append(load_one(remedy_id))
         except (OSError, ValueError) as error:
-            notice.warn(f"{path} is ignored: {error}")
+            log.warn(f"{path} is ignored: {error}")
     return tuple(remedies)

@@ -10,7 +10,7 @@ from bazelw.diagnose.matching import hints_of, suspect
 from bazelw.diagnose.readers import READERS, Case
 from bazelw.diagnose.remedy import Remedy, fill
 from bazelw.model import ACTION_KINDS, Diagnosis, Failure, Finding, Fix, Suspicion
-from bazelw.system import notice
+from bazelw.system import crash
 from bazelw.system.deadline import time_limit
 
 Prober = Callable[[Suspicion], Finding | None]
@@ -50,7 +50,7 @@ class Engine:
                     found.append(diagnosis)
             except Exception as error:
                 self._hints = [(hint, other) for hint, other in self._hints if other is not remedy]
-                notice.warn_of_bug(f"the remedy {remedy.id}", error)
+                crash.report(f"the remedy {remedy.id}", error)
         return found
 
     def _is_relevant(self, remedy: Remedy) -> bool:

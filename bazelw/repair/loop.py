@@ -13,7 +13,7 @@ from bazelw.repair import consent, examine, learning, recall
 from bazelw.repair.learning import Applied
 from bazelw.repair.session import TESTS_FAILED, Attempt, Session
 from bazelw.report import blocks, messages
-from bazelw.system import masking, notice
+from bazelw.system import log, masking, notice
 
 
 def obstacle(session: Session, attempt: Attempt) -> str:
@@ -121,7 +121,7 @@ class Loop:
 
     def _apply(self, diagnosis: Diagnosis, fix: Fix, attempt: Attempt, rc_paths: list[str]) -> None:
         if fix.prepare and not fix.prepare():
-            notice.warn(f"the step before the retry failed, so there is none ({fix})")
+            log.warn(f"the step before the retry failed, so there is none ({fix})")
             return
         time.sleep(fix.pause)
         if fix.rewrite:

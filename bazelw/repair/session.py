@@ -91,7 +91,9 @@ class Session:
 
             return Loop(self).run()
         except Exception as error:
-            notice.warn_of_bug("the diagnosis", error)
+            from bazelw.system import crash
+
+            crash.report("the diagnosis", error)
             return (first if self.settings.mode == "strict" else self.attempts[-1]).own_status
 
     @property
@@ -174,4 +176,6 @@ class Session:
         try:
             step()
         except Exception as error:
-            notice.warn_of_bug(what, error)
+            from bazelw.system import crash
+
+            crash.report(what, error)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 
-from bazelw.system import environ, files, notice
+from bazelw.system import environ, files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -67,7 +67,9 @@ _warned: set[str] = set()
 def _warn_once(problem: str) -> None:
     if not _warned:
         _warned.add(problem)
-        notice.warn(problem)
+        from bazelw.system import log
+
+        log.warn(problem)
 
 
 def load(root: str) -> Memory:

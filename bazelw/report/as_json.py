@@ -7,7 +7,7 @@ import os
 from collections.abc import Sequence
 
 from bazelw.start import handover
-from bazelw.system import files, notice
+from bazelw.system import files, log
 from bazelw.system.masking import mask, mask_argv
 
 TYPE_CHECKING = False
@@ -68,4 +68,4 @@ def write_report(path: str, exit_code: int, attempts: Sequence[Attempt]) -> None
         else:
             files.write_atomically(path, data.encode())
     except OSError as error:
-        notice.warn(f"cannot write BAZELW_REPORT to {path}: {error.strerror}")
+        log.warn(f"cannot write BAZELW_REPORT to {path}: {error.strerror}")

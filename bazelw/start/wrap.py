@@ -42,7 +42,9 @@ def _decide(argv: list[str], can_help: bool) -> tuple[Bazel, Invocation, Session
             recalled, invocation = _with_remembered(bazel, given)
             session = _session(bazel, given, recalled) if _can_watch(bazel, invocation) else None
     except Exception as error:
-        notice.warn_of_bug("preparing the command", error)
+        from bazelw.system import crash
+
+        crash.report("preparing the command", error)
     return bazel, invocation, session
 
 

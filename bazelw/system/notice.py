@@ -15,18 +15,3 @@ def write(text: str) -> None:
 def say(line: str) -> None:
     """One line that is known to hold no secret."""
     write(f"bazelw: {line}\n")
-
-
-def warn(problem: str) -> None:
-    from bazelw.system.masking import printable
-
-    say("warning: " + printable(problem)[:500])
-
-
-_bugs: set[str] = set()
-
-
-def warn_of_bug(where: str, error: Exception) -> None:
-    if (bug := f"{type(error).__name__}: {error}") not in _bugs:
-        _bugs.add(bug)
-        warn(f"{where} failed and was skipped ({bug})")

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import os
+import shlex
 import signal
 import subprocess
+import time
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
+
+from bazelw.system import log
 
 
 class Result(NamedTuple):
@@ -22,6 +26,13 @@ class Result(NamedTuple):
 
 
 def run(argv: Sequence[str], seconds: float, cwd: str | None = None, env: Mapping[str, str] | None = None) -> Result:
+    started = time.monotonic()
+    result = _run(argv, seconds, cwd, env)
+    log.debug(f"ran in {time.monotonic() - started:.2f} s, with exit code {result.exit_code}: {shlex.join(argv)}")
+    return result
+
+
+def _run(argv: Sequence[str], seconds: float, cwd: str | None, env: Mapping[str, str] | None) -> Result:
     try:
         child = subprocess.Popen(
             argv,

@@ -39,6 +39,17 @@ def test_bug_costs_one_line(user, fake, patch):
     assert [line[:16] for line in warnings] == ["bazelw: warning:"]
 
 
+@pytest.mark.parametrize("variables", [{}, {"BAZELW_DEBUG": "1"}])
+def test_the_line_names_a_log_with_the_traceback(user, fake, variables):
+    fake.plays(COMPILER_KILLED)
+    user.env |= variables
+    result = sabotaged(user, "from bazelw.parse import parser; parser.parse = boom", "build", "//:a")
+    path = result.stderr.split("the traceback is in ")[1].splitlines()[0]
+    with open(path) as log:
+        assert "in boom\nRuntimeError: boom" in log.read()
+    assert ("Traceback" in result.stderr) == bool(variables)
+
+
 def test_no_pty_to_be_had(user, fake):
     start = "import os; os.openpty = lambda: os.close(-1); from bazelw.cli.main import drop_in; drop_in()"
     fake.plays(fails("its own words\n", 7))

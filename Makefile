@@ -18,7 +18,7 @@ demo: dev
 
 test: dev
 	$(VENV_PYTHON) -m dev.install
-	$(VENV_PYTHON) -m pytest -q -n 2 $(ARGS)
+	$(VENV_PYTHON) -m pytest -q -n 2 --dist loadgroup $(ARGS)
 
 lint: dev
 	$(VENV_PYTHON) -m ruff check .

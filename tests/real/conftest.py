@@ -16,6 +16,19 @@ def on(*versions):
     return pytest.mark.parametrize("real", versions, indirect=True)
 
 
+def version_of(item):
+    parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    return parameters.get("real", DEFAULT)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One worker takes all the tests of a release, so that each server starts once."""
+    for item in items:
+        if "real" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group(version_of(item)))
+
+
 def remove_contents(folder):
     for path in folder.iterdir():
         shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
@@ -38,7 +51,18 @@ class RealUser(User):
         super().__init__(scratch, root)
         self.version, self.launcher = version, lab.launcher(version)
         self.install({"bazel": f'#!/bin/sh\necho "$*" >>{scratch}/calls\nexec {self.launcher} "$@"\n'})
-        self.write({"WORKSPACE": "", **({"MODULE.bazel": ""} if version == "9.0.0" else {})})
+        self.major = lab.major(version)
+        self.write({"MODULE.bazel" if self.major >= 8 else "WORKSPACE": ""})
+
+    def registry(self):
+        """A registry of this test's own, which Bazel asks beside the lab's."""
+        registry = lab.Registry(self.scratch / "registry")
+        lab.write_files(self.env["HOME"], {".bazelrc": f"common {registry.flag}\n"})
+        return registry
+
+    def bazel_dep(self, name):
+        """The line for MODULE.bazel that names one of the lab's modules."""
+        return f'bazel_dep(name = "{name}", version = "{lab.module_version(self.version, name)}")\n'
 
     def plain(self, *args, **options):
         return self.run(self.launcher, *args, **options)
@@ -50,7 +74,7 @@ class RealUser(User):
         path.unlink(missing_ok=True)
         return lines
 
-    def mends(self, *args, **options):
+    def fixes(self, *args, **options):
         """Real Bazel fails, and then succeeds."""
         result = self.reported(*args, **options)
         assert result.returncode == 0, result.stderr
@@ -68,7 +92,7 @@ class RealUser(User):
         assert "bazelw:" not in result.stderr
         return result
 
-    def consents(self, remedy_id):
+    def allow(self, remedy_id):
         self.configure(f'[remedies]\n{remedy_id} = "auto"\n')
 
 

@@ -164,7 +164,7 @@ def builds(real):
 @pytest.mark.parametrize("call", ['"$BAZEL_REAL"', str(BAZEL)], ids=["calls the real one", "calls bazel again"])
 def test_bazelisk_and_tools_bazel_behind_it(real, bazelisk, call):
     real.write({"tools/bazel": f'#!/bin/sh\necho "through tools"\nexec {call} "$@"\n'})
-    result = real.mends("build", "//:app")
+    result = real.fixes("build", "//:app")
     assert (result.stdout, len(builds(real)), result.stderr.count("bazelw: built")) == ("through tools\n" * 2, 2, 1)
     assert "Bazelisk version" in real.bazel("version").stdout
 
@@ -182,7 +182,7 @@ def test_bazelisk_in_front(real, bazelisk, way):
 
 def test_bazelisks_own_arguments(real, bazelisk):
     real.env["BAZELISK_INCOMPATIBLE_FLAGS"] = "--incompatible_disallow_empty_glob"
-    assert real.mends("--strict", "build", "//:app").attempts[-1]["argv"][0] == "--strict"
+    assert real.fixes("--strict", "build", "//:app").attempts[-1]["argv"][0] == "--strict"
     assert all("--incompatible_disallow_empty_glob" in call for call in builds(real))
     behind = real.bazel("--migrate", "build", "//:app")
     real.write({"tools/bazel": f'#!/bin/sh\nexec {BAZELW} "$@"\n'}).bazelw("fixes", "forget")

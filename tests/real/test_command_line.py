@@ -14,7 +14,7 @@ def test_only_top_level_target(real):
         {"lib/BUILD": 'genrule(name = "lib", outs = ["l"], cmd = "touch $@", visibility = ["//visibility:public"])'}
     )
     real.write({"BUILD": NOTE["BUILD"].replace("outs", 'srcs = ["//lib:l"], outs')})
-    assert real.mends("build", "-c", "opt").added == ["//:note"]
+    assert real.fixes("build", "-c", "opt").added == ["//:note"]
     assert real.explains("build", "-c", "opt", exit_code=2, env={"CI": "true"}).ids == ["missing-target"]
 
 
@@ -28,16 +28,16 @@ def test_target_from_the_enclosing_repositorys_manual(real):
         "    bazel build -c opt --copt=-O3 //:gone\n"
     )
     real.write(TWO | {"BUILD": "", "../.git/HEAD": "", "../doc/BUILDING.rst": manual})
-    result = real.mends("build", "-c", "opt", "--copt=-O3")
+    result = real.fixes("build", "-c", "opt", "--copt=-O3")
     assert (result.added, "BUILDING.rst:3" in result.said) == (["//server:server"], True)
 
 
 def test_order_of_evidence(real):
     real.write(TWO | NOTE | {"README.md": "Run `bazel build --copt //client //:note`.\n"})
-    assert real.mends("build", "--copt", "//client").attempts[-1]["argv"] == ["build", "//client"]
-    assert real.mends("build", "--copt=-O3//client:client").added == ["--copt=-O3", "//client:client"]
+    assert real.fixes("build", "--copt", "//client").attempts[-1]["argv"] == ["build", "//client"]
+    assert real.fixes("build", "--copt=-O3//client:client").added == ["--copt=-O3", "//client:client"]
     real.write({".bazelw.toml": 'default_targets = ["//server"]'})
-    assert real.mends("build", "--copt", "//client", env={"CI": "1"}).added == ["//server:server"]
+    assert real.fixes("build", "--copt", "//client", env={"CI": "1"}).added == ["//server:server"]
     real.write({".bazelw.toml": 'default_targets = ["//server:gone"]'})
     assert "does not find" in real.explains("build", exit_code=2).said
 
@@ -71,7 +71,7 @@ def test_never_guesses_what_to_run(real):
 
 @on("0.24.1", "9.0.0")
 def test_options_on_the_wrong_side_of_the_command(real):
-    result = real.write(NOTE).mends("-c", "opt", "build", "--connect_timeout_secs", "50", "//:note", "--nohome_rc")
+    result = real.write(NOTE).fixes("-c", "opt", "build", "--connect_timeout_secs", "50", "//:note", "--nohome_rc")
     assert result.attempts[-1]["argv"] == [
         "--connect_timeout_secs",
         "50",
@@ -86,14 +86,14 @@ def test_options_on_the_wrong_side_of_the_command(real):
 
 @on("9.0.0")
 def test_renamed_flags(real):
-    result = real.write(NOTE).mends("build", "--local_ram_resources", "2048", "--local_cpu_resources=2", "//:note")
+    result = real.write(NOTE).fixes("build", "--local_ram_resources", "2048", "--local_cpu_resources=2", "//:note")
     assert result.added == ["--local_resources=memory=2048", "--local_resources=cpu=2"]
     real.write({".bazelrc": "\nbuild --local_ram_resources=9\n"})
     assert "--local_resources=memory=9 in .bazelrc:2" in real.explains("build", "//:note", exit_code=2).said
 
 
 def test_newer_name_on_an_older_bazel(real):
-    result = real.write(NOTE).mends("build", "--local_resources=cpu=2", "//:note")
+    result = real.write(NOTE).fixes("build", "--local_resources=cpu=2", "//:note")
     assert result.added == ["--local_cpu_resources=2"]
 
 
@@ -108,14 +108,14 @@ def test_newer_name_on_an_older_bazel(real):
 )
 def test_typographic_characters(real, typed, meant):
     real.write(program("int main(void) { return 0; }\n"))
-    assert real.mends("build", *typed, "//:app").attempts[-1]["argv"] == ["build", *meant, "//:app"]
+    assert real.fixes("build", *typed, "//:app").attempts[-1]["argv"] == ["build", *meant, "//:app"]
 
 
 def test_run_arguments_need_consent(real):
     args = ["run", "//:echo", "in", "--to=two words", "-k", "--output_base=mine"]
     assert "-k -- in '--to=two words' --output_base=mine" in real.write(ECHO).explains(*args, exit_code=2).said
-    real.consents("run-args-missing-separator")
-    assert real.mends(*args).stdout == "[in][--to=two words][--output_base=mine]"
+    real.allow("run-args-missing-separator")
+    assert real.fixes(*args).stdout == "[in][--to=two words][--output_base=mine]"
 
 
 @on("0.24.1", "7.7.1")

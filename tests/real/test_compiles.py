@@ -10,12 +10,12 @@ LIBRARY = 'cc_library(name = "lib", srcs = ["%s"], copts = %s, linkstatic = 1)\n
 @on("0.24.1", "7.7.1")
 @pytest.mark.parametrize(("target", "side"), [("//:app", ""), ("//:generated", "host_")])
 def test_cxx_standard(real, target, side):
-    result = real.write(program(NEEDS_CXX17 + MAIN, "app.cc")).mends("build", target)
+    result = real.write(program(NEEDS_CXX17 + MAIN, "app.cc")).fixes("build", target)
     assert [word.replace("gnu++", "c++") for word in result.added] == [f"--{side}cxxopt=-std=c++17"]
 
 
 def test_fixes_chain(real):
-    result = real.write(program(NEEDS_CXX17 + ATOMIC, "app.cc")).mends("build", "//:app")
+    result = real.write(program(NEEDS_CXX17 + ATOMIC, "app.cc")).fixes("build", "//:app")
     assert (result.added, len(result.attempts)) == (["--cxxopt=-std=c++17", "--linkopt=-latomic"], 3)
 
 
@@ -29,7 +29,7 @@ def test_fixes_chain(real):
 )
 def test_standard_by_what_the_code_uses(real, compiler, source, standard):
     real.write(program(f"{source}\n{MAIN}", "app.cc"))
-    result = real.mends("build", f"--repo_env=CC={compiler}", "--cxxopt=-std=gnu++14", "//:app")
+    result = real.fixes("build", f"--repo_env=CC={compiler}", "--cxxopt=-std=gnu++14", "//:app")
     assert result.added == [f"--cxxopt=-std=gnu++{standard}"]
 
 
@@ -56,7 +56,7 @@ genrule(name = "gate", outs = ["gate.h"], cmd = "until test -e %s; do sleep .1; 
 cc_binary(name = "app", srcs = ["app.cc", "gate.h"])
 """
     real.write({"app.cc": NEEDS_CXX17 + MAIN, "BUILD": build})
-    result = real.mends("build", "-k", "--jobs=2", "//:app", "//:slow")
+    result = real.fixes("build", "-k", "--jobs=2", "//:app", "//:slow")
     assert [attempt["exit_code"] for attempt in result.attempts] == [8, 0]
 
 
@@ -80,7 +80,7 @@ def test_xnnpack(real):
     build = "".join(XNNPACK_KERNELS.replace("NAME", name) for name in ("avxvnniint8", "avx512fp16", "avxvnni"))
     real.install({"old-gcc": OLD_GCC})
     real.write(dependency("XNNPACK", {"BUILD": build, "k.c": "int k;\n"}))
-    result = real.mends("build", "--jobs=1", f"--repo_env=CC={real.installed}/old-gcc", "@XNNPACK//:all")
+    result = real.fixes("build", "--jobs=1", f"--repo_env=CC={real.installed}/old-gcc", "@XNNPACK//:all")
     assert len(result.attempts) == 2
     assert result.added == ["--define=xnn_enable_avxvnniint8=false", "--define=xnn_enable_avx512fp16=false"]
 
@@ -90,7 +90,7 @@ def test_ccache(real, target, side):
     real.write(program(MAIN, "app.cc"))
     # Outside /tmp, which the sandbox leaves writable.
     flags = ["--repo_env=CC=/usr/lib/ccache/gcc", f"--{side}action_env=CCACHE_DIR=/var/empty/ccache"]
-    result = real.mends("build", *flags, target, env={"CCACHE_DIR": str(real.scratch / "ccache")})
+    result = real.fixes("build", *flags, target, env={"CCACHE_DIR": str(real.scratch / "ccache")})
     assert (result.ids, result.added[-1]) == (["ccache-in-sandbox"], f"--{side}action_env=CCACHE_DISABLE=1")
 
 
@@ -117,8 +117,8 @@ def test_offered_for_a_dependency_and_silent_for_own_code(real, remedy, name, so
     library = {"BUILD": LIBRARY % (name, copts), name: source}
     real.write(dependency("codec", library) | library).is_silent("build", "//:lib")
     assert real.explains("build", "@codec//:lib").ids == [remedy]
-    real.consents(remedy)
-    assert real.mends("build", "@codec//:lib").added == [flag]
+    real.allow(remedy)
+    assert real.fixes("build", "@codec//:lib").added == [flag]
 
 
 def test_stale_toolchain(real):
@@ -133,8 +133,8 @@ def test_stale_toolchain(real):
     install("new")
     real.write({"app.cc": "#include <vendor.h>\n" + MAIN})
     assert real.explains(*args).ids == ["stale-toolchain"]
-    real.consents("stale-toolchain")
-    real.mends(*args)
+    real.allow("stale-toolchain")
+    real.fixes(*args)
 
 
 def test_killed_compiler(real):
@@ -152,17 +152,17 @@ def test_killed_compiler(real):
         | {"BUILD": 'cc_library(name = "lib", srcs = glob(["*.cc"]), linkstatic = 1)'}
     )
     flags = ["--jobs=3", "--local_cpu_resources=3", "--spawn_strategy=local", f"--repo_env=CC={real.installed}/cc"]
-    assert real.mends("build", *flags, "//:lib").added == ["--jobs=1"]
+    assert real.fixes("build", *flags, "//:lib").added == ["--jobs=1"]
 
 
 def test_killed_server(real):
     server = real.plain("info", "server_pid").stdout.strip()
     real.write({"BUILD": NOTE["BUILD"].replace('"touch $@"', f'"kill -KILL {server} && sleep 5; touch $@", local = 1')})
-    result = real.mends("build", "--jobs=2", "//:note")
+    result = real.fixes("build", "--jobs=2", "//:note")
     assert (result.ids, result.added) == (["server-terminated"], ["--jobs=1"])
 
 
 def test_heap(real):
     real.write({".bazelrc": "startup --host_jvm_args=-Xmx200m\n", "big.bzl": 'BIG = "x" * 250000000\n'})
     real.write({"BUILD": 'load(":big.bzl", "BIG")\n' + NOTE["BUILD"]})
-    assert real.mends("build", "//:note").added == ["--host_jvm_args=-Xmx1024m"]
+    assert real.fixes("build", "//:note").added == ["--host_jvm_args=-Xmx1024m"]

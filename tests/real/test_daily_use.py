@@ -19,7 +19,7 @@ NEEDS_LIBM = "#include <math.h>\nint main(int n, char **v) { return lround(atan2
 
 @on("0.24.1", "7.7.1")
 def test_a_failure_is_paid_for_once(real):
-    real.write(NEEDS_LIBGCC).mends("build", "//:app")
+    real.write(NEEDS_LIBGCC).fixes("build", "//:app")
     real.calls()
     commands = [
         ["build", "//:app"],
@@ -37,15 +37,15 @@ def test_a_failure_is_paid_for_once(real):
 def test_remembered_fixes_and_a_missing_target_work_together(real):
     real.write(SPLIT_FRAMEWORK | {".bazelrc": SPLIT + MONOLITHIC, "README.md": "    bazel build -c opt //:app\n"})
     real.write({"lib/BUILD": NEEDS_LIBGCC["BUILD"], "lib/app.c": NEEDS_LIBGCC["app.c"]})
-    real.mends("build", "-c", "opt", "//lib:app")
-    first, second = (real.mends("build", "-c", "opt") for _ in range(2))
+    real.fixes("build", "-c", "opt", "//lib:app")
+    first, second = (real.fixes("build", "-c", "opt") for _ in range(2))
     assert (len(first.attempts), len(second.attempts)) == (3, 2)
     assert second.added == ["//:app", "--linkopt=-lgcc", "--config=monolithic"]
 
 
 def test_cross_fix_leaves_the_host_alone_and_saves_under_its_config(real):
     real.write(cross("aarch64-linux-gnu") | program(NEEDS_LIBM))
-    assert real.mends("build", "--config=board", "//:app").added == ["--linkopt=-lm"]
+    assert real.fixes("build", "--config=board", "//:app").added == ["--linkopt=-lm"]
     assert real.is_silent("build", "//:app", exit_code=0).added == []
     assert "+build:board --linkopt=-lm" in real.bazelw("fixes", "save").stdout
     assert real.plain("build", "--config=board", "//:app").returncode == 0
@@ -53,8 +53,8 @@ def test_cross_fix_leaves_the_host_alone_and_saves_under_its_config(real):
 
 
 def test_remembered_fix_that_breaks_the_build_is_dropped(real):
-    real.write(program(NEEDS_CXX17 + "int main() {}\n", "app.cc")).mends("build", "//:app")
-    result = real.write({"app.cc": "void f() throw(int);\nint main() {}\n"}).mends("build", "//:app")
+    real.write(program(NEEDS_CXX17 + "int main() {}\n", "app.cc")).fixes("build", "//:app")
+    result = real.write({"app.cc": "void f() throw(int);\nint main() {}\n"}).fixes("build", "//:app")
     assert (result.added, "forgot the remembered" in result.said) == ([], True)
 
 
@@ -79,7 +79,7 @@ def test_a_teams_own_remedy(real):
 
 
 def test_strict_stays_red_and_starts_no_program(real):
-    real.write(program("#include <stdio.h>\n" + ATOMIC.replace("return", 'puts("started"); return'))).mends(
+    real.write(program("#include <stdio.h>\n" + ATOMIC.replace("return", 'puts("started"); return'))).fixes(
         "build", "//:app"
     )
     result = real.reported("run", "//:app", env={"BAZELW_MODE": "strict", "GITHUB_ACTIONS": "true"})

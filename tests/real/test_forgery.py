@@ -45,7 +45,7 @@ def test_forged_errors_change_nothing(real, forger):
     text = forgeries(real)
     real.write(program("int main(void) { return 0; }\n") | {".bazelrc": SPLIT + MONOLITHIC})
     real.write({"f/BUILD": build.replace("%s", text), "f/text": text} | failing_test(f"cat <<E{text}E"))
-    real.consents("corrupt-installation")
+    real.allow("corrupt-installation")
     real.is_silent(command, "-k", "--nocheck_visibility", "--test_output=errors", "//:app", "//f", exit_code=exit_code)
     assert not (real.scratch / "ran").exists()
     assert list(real.scratch.glob("root/install/*/A-server.jar"))
@@ -71,5 +71,5 @@ def test_corrupt_install_base_is_deleted_only_with_the_users_own_consent(real):
     jar.touch()
     real.write({".bazelw.toml": '[remedies]\ncorrupt-installation = "auto"\n'})
     assert "only your own config file" in real.explains(*startup, "fetch", "//:a", exit_code=36).said
-    real.consents("corrupt-installation")
-    assert real.mends(*startup, "fetch", "//:a").ids == ["corrupt-installation"]
+    real.allow("corrupt-installation")
+    assert real.fixes(*startup, "fetch", "//:a").ids == ["corrupt-installation"]

@@ -23,7 +23,7 @@ def calling(*functions):
 
 @on("0.24.1", "6.5.0", "7.7.1")
 def test_libgcc_helper(real):
-    result = real.write(projects.NEEDS_LIBGCC).mends("build", "//:app")
+    result = real.write(projects.NEEDS_LIBGCC).fixes("build", "//:app")
     assert (result.added, real.run("bazel-bin/app").returncode) == (["--linkopt=-lgcc"], 0)
 
 
@@ -31,7 +31,7 @@ def test_libgcc_helper(real):
 def test_all_libraries_in_one_attempt_with_each_linker(real, linker):
     real.write(program(calling("compress2", "inflateMark", "ns_initparse", "__atomic_load_16"), attributes=NO_DEFAULTS))
     flags = [f"--linkopt=-fuse-ld={linker}", "--nostart_end_lib", "--verbose_failures"]
-    result = real.mends("build", *flags, "//:app")
+    result = real.fixes("build", *flags, "//:app")
     assert (len(result.attempts), result.added) == (
         2,
         [f"--linkopt=-l{name}" for name in ("atomic", "resolv", "z")],
@@ -45,20 +45,20 @@ def test_symbols_beyond_llds_limit_of_errors(real):
         for suffix in ("", "f", "l")
     ]
     real.write(program(calling(*maths, "crc32"), attributes=NO_DEFAULTS))
-    result = real.mends("build", "--linkopt=-fuse-ld=lld", "--repo_env=BAZEL_LINKLIBS=-lc", "//:app")
+    result = real.fixes("build", "--linkopt=-fuse-ld=lld", "--repo_env=BAZEL_LINKLIBS=-lc", "//:app")
     assert "too many errors" in result.stderr
     assert (len(result.attempts), result.added) == (2, ["--linkopt=-lm", "--linkopt=-lz"])
 
 
 def test_output_too_long_for_bazel_to_print(real):
-    result = real.write(program(ATOMIC)).mends("build", "--experimental_ui_max_stdouterr_bytes=10", "//:app")
+    result = real.write(program(ATOMIC)).fixes("build", "--experimental_ui_max_stdouterr_bytes=10", "//:app")
     assert ("exceeds maximum size" in result.stderr, result.added) == (True, ["--linkopt=-latomic"])
 
 
 def test_libraries_of_an_old_glibc(real):
     require(lab.OLD_SYSROOT.exists(), "the old glibc")
     real.write(program(calling("dlopen", "shm_open", "pthread_create")))
-    result = real.mends("build", *OLD_GLIBC, "--repo_env=BAZEL_LINKLIBS=-static-libgcc", "//:app")
+    result = real.fixes("build", *OLD_GLIBC, "--repo_env=BAZEL_LINKLIBS=-static-libgcc", "//:app")
     assert result.added == ["--linkopt=-ldl", "--linkopt=-lrt", "--linkopt=-pthread"]
 
 
@@ -68,33 +68,33 @@ def test_cxx_runtime_and_filesystem(real):
         'int main() { std::cout << std::experimental::filesystem::exists("/"); }\n'
     )
     real.write(cross("aarch64-linux-gnu") | program(source, "app.cc"))
-    result = real.mends("build", "--config=board", "//:app")
+    result = real.fixes("build", "--config=board", "//:app")
     assert (len(result.attempts), result.added) == (2, ["--linkopt=-lstdc++fs", "--linkopt=-lstdc++"])
     assert real.run("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "bazel-bin/app").stdout == "1"
 
 
 def test_compiler_rt(real):
-    result = real.write(program(calling("__muloti4"))).mends("build", "--repo_env=CC=clang", "//:app")
+    result = real.write(program(calling("__muloti4"))).fixes("build", "--repo_env=CC=clang", "//:app")
     assert result.added[0] == "--linkopt=--rtlib=compiler-rt"
 
 
 @pytest.mark.parametrize("sanitizer", ["address", "undefined"])
 def test_sanitizer_runtime(real, sanitizer):
     real.write(program("int main(int n, char **v) { return v[0][0] + n < 0; }\n"))
-    assert real.mends("build", f"--copt=-fsanitize={sanitizer}", "//:app").added == [
+    assert real.fixes("build", f"--copt=-fsanitize={sanitizer}", "//:app").added == [
         f"--linkopt=-fsanitize={sanitizer}"
     ]
 
 
 @on("0.24.1", "7.7.1")
 def test_tool_gets_the_host_flag(real):
-    assert real.write(program(ATOMIC)).mends("build", "//:generated").added == ["--host_linkopt=-latomic"]
+    assert real.write(program(ATOMIC)).fixes("build", "//:generated").added == ["--host_linkopt=-latomic"]
 
 
 def test_both_sides_under_keep_going_which_is_left_to_finish(real):
     real.write(program(ATOMIC))
     real.write({"slow/BUILD": 'genrule(name = "slow", outs = ["x"], cmd = "sleep 3; touch $@")'})
-    result = real.mends("build", "-k", "--jobs=3", "//:generated", "//:app", "//slow")
+    result = real.fixes("build", "-k", "--jobs=3", "//:generated", "//:app", "//slow")
     assert [attempt["exit_code"] for attempt in result.attempts] == [1, 0]
     assert sorted(result.added) == ["--host_linkopt=-latomic", "--linkopt=-latomic"]
 
@@ -114,7 +114,7 @@ def test_no_retry_while_another_symbol_would_still_be_missing(real):
     ("rc", "flag"), [(SPLIT + MONOLITHIC, "--config=monolithic"), (SPLIT, "--define=framework_shared_object=false")]
 )
 def test_split_framework(real, rc, flag):
-    result = real.write(SPLIT_FRAMEWORK | {".bazelrc": rc}).mends("build", "//:app")
+    result = real.write(SPLIT_FRAMEWORK | {".bazelrc": rc}).fixes("build", "//:app")
     assert (result.added, real.run("bazel-bin/app").returncode) == ([flag], 0)
     assert "changes what is built" in result.said
     assert real.reported("build", "//:note").added == []
@@ -150,13 +150,13 @@ def test_doomed_build_is_cut_short(real):
 def test_multi3_is_supplied_and_multiplies(real, triple, flags):
     rc = "".join(f"build:board --copt={flag} --linkopt={flag}\n" for flag in flags.split())
     rc += "build --noincompatible_enable_cc_toolchain_resolution\n" * (real.version == "7.7.1")
-    result = real.write(cross(triple, rc) | projects.CALLS_MULTI3).mends("build", "--config=board", "//:app")
+    result = real.write(cross(triple, rc) | projects.CALLS_MULTI3).fixes("build", "--config=board", "//:app")
     assert re.fullmatch(r"--linkopt=.*/\.cache/bazelw/libmulti3-[0-9a-f]{16}\.a", result.added[0])
     assert real.run("qemu-arm", "-L", f"/usr/{triple}", "bazel-bin/app").returncode == 0
 
 
 def test_the_source_that_save_prints_mends_plain_bazel(real):
-    real.write(cross("arm-linux-gnueabihf") | projects.CALLS_MULTI3).mends("build", "--config=board", "//:app")
+    real.write(cross("arm-linux-gnueabihf") | projects.CALLS_MULTI3).fixes("build", "--config=board", "//:app")
     rc = (real.root / ".bazelrc").read_text()
     source, rule = re.search(r"(?s)(/\* __multi3.*)(cc_library.*)", real.bazelw("fixes", "save").stdout).groups()
     assert (real.root / ".bazelrc").read_text() == rc
@@ -180,7 +180,7 @@ PLUGIN = 'cc_binary(name = "libplugin.so", srcs = ["%s"], linkshared = 1)\n'
 @on("0.24.1", "6.5.0")
 def test_fpic(real):
     real.write(cross("aarch64-linux-gnu") | {"BUILD": PLUGIN % "tick.c", "tick.c": COUNTER})
-    assert real.mends("build", "--config=board", "//:libplugin.so").added == ["--copt=-fPIC"]
+    assert real.fixes("build", "--config=board", "//:libplugin.so").added == ["--copt=-fPIC"]
 
 
 def test_no_fpic_for_a_prebuilt_object(real):
@@ -198,8 +198,8 @@ def test_another_linker_is_offered(real, fault, remedy):
     else:
         flags = ["--repo_env=CC=clang", "--linkopt=-fuse-ld=absent"]
     assert real.explains("build", *flags, "//:app").ids == [remedy]
-    real.consents(remedy)
-    assert real.mends("build", *flags, "//:app").added == ["--linkopt=-fuse-ld=lld"]
+    real.allow(remedy)
+    assert real.fixes("build", *flags, "//:app").added == ["--linkopt=-fuse-ld=lld"]
 
 
 @on("6.5.0", "7.7.1")
@@ -210,4 +210,4 @@ def test_probe_keeps_the_analysis_cache_of_a_test_command(real):
     real.is_silent(*args)
     assert any(" aquery " in f" {call} " for call in real.calls())
     assert "discarding analysis cache" not in real.plain(*args).stderr
-    assert real.write({"t.c": calling("crc32")}).mends(*args).added == ["--linkopt=-lz"]
+    assert real.write({"t.c": calling("crc32")}).fixes(*args).added == ["--linkopt=-lz"]

@@ -70,7 +70,7 @@ def mirror(real):
 
 
 def test_passing_download_fault(real, mirror):
-    result = real.mends(*mirror(*[503] * 8))
+    result = real.fixes(*mirror(*[503] * 8))
     assert (result.ids, result.added) == (["download-transient"], [])
 
 
@@ -123,7 +123,7 @@ def test_evicted_blob(real, cache):
     for command in (args, ["clean"], args):
         assert real.bazel(*command).returncode == 0
     shutil.rmtree(cache.folder / "cache")
-    assert real.write({"in.txt": "two\n"}).mends(*args).ids == ["remote-cache-evicted"]
+    assert real.write({"in.txt": "two\n"}).fixes(*args).ids == ["remote-cache-evicted"]
 
 
 def test_cache_that_is_down(real, cache):
@@ -135,6 +135,6 @@ def test_cache_that_is_down(real, cache):
     # Over gRPC the same fault fails the build.
     args = ["build", cache.flag.replace("http", "grpc"), "--remote_retries=0", "//:b"]
     assert real.explains(*args, exit_code=34).ids == ["remote-unavailable"]
-    real.consents("remote-unavailable")
-    assert real.mends(*args).added == ["--remote_cache="]
+    real.allow("remote-unavailable")
+    assert real.fixes(*args).added == ["--remote_cache="]
     assert "nothing is remembered" in real.bazelw("fixes").stdout

@@ -21,7 +21,8 @@ def paths() -> dict[str, Path]:
 
 
 def load_one(remedy_id: str) -> Remedy:
-    return parse_remedy({"id": remedy_id} | tomli.loads(paths()[remedy_id].read_text(encoding="utf-8")))
+    text = paths()[remedy_id].read_text(encoding="utf-8").partition("\n[[examples.builds]]")[0]
+    return parse_remedy({"id": remedy_id} | tomli.loads(text))
 
 
 @functools.cache

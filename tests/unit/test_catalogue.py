@@ -1,9 +1,11 @@
 import io
 import re
 import sys
+from pathlib import Path
 
 import pytest
 
+from bazelw.bazel import flags
 from bazelw.cli.explain import parse_command
 from bazelw.diagnose import catalogue, matching
 from bazelw.diagnose.logfile import diagnose_log
@@ -12,6 +14,8 @@ from bazelw.diagnose.remedy import PLACEHOLDER, patterns_of
 from bazelw.parse import parser
 from bazelw.probes.registry import PROBES
 from dev import catalogue_page
+from dev.examples import builds
+from dev.examples.replay import replay
 
 if sys.version_info >= (3, 11):
     from re import _parser as sre_parse
@@ -20,6 +24,12 @@ else:
 
 REMEDIES = catalogue.load()
 each_remedy = pytest.mark.parametrize("remedy", REMEDIES, ids=lambda remedy: remedy.id)
+EXAMPLES = {remedy_id: builds.read(path) for remedy_id, path in builds.paths().items()}
+BUILDS = {f"{name}-{number}": build for name in EXAMPLES for number, build in enumerate(EXAMPLES[name].builds, 1)}
+each_build = pytest.mark.parametrize("build", BUILDS.values(), ids=list(BUILDS))
+# The themes in which every remedy has a whole log.
+DONE = []
+NEVER = "no log holds this"
 
 
 def fires(remedy, log):
@@ -45,6 +55,75 @@ def test_examples(remedy):
     assert remedy.examples.no_match
     assert [log for log in remedy.examples.match if not fires(remedy, log)] == []
     assert [log for log in remedy.examples.no_match if fires(remedy, log)] == []
+
+
+@each_build
+def test_the_whole_answer(build):
+    assert replay(build).answer == build.answer, "if the new answer is right, run: python -m dev.examples accept"
+
+
+@each_build
+def test_an_answer_names_things(build):
+    for headline in re.findall(r"(?m)^bazelw: .*(?:\n {8}\S.*)*", build.answer):
+        assert not re.search(r"@NAME|\bthe target\b(?! (?:platform|pattern|//|@))|^bazelw: warning", headline)
+    assert not re.search(r"(?<!\$)\{[a-z_]+\}|Traceback \(most", build.answer)
+
+
+@each_build
+def test_a_build_holds_nothing_of_the_machine_that_recorded_it(build):
+    assert not re.search(rf"{re.escape(str(builds.REMEDIES.parent))}|bazelw?-lab|_bazel_root/", repr(build))
+
+
+def ways_to_break(match, build):
+    """A saved log shows no exit code, and may have lost the header that tells the kind."""
+    ways = [(key, (NEVER,)) for key in ("any", "all") if getattr(match, key)]
+    if match.symbols or match.typical_symbols:
+        ways.append(("symbols", NEVER))
+    if not build.saved:
+        ways += [("kinds", ()), ("exit_codes", (99,))]
+    if match.min_bazel:
+        ways.append(("min_bazel", 99))
+    if match.max_bazel:
+        ways.append(("max_bazel", -1))
+    return ways
+
+
+@each_remedy
+def test_a_broken_match_fails_its_example(remedy):
+    tag = f"[{remedy.id}]"
+    answered = [build for build in EXAMPLES[remedy.id].builds if tag in build.answer]
+    if not answered and builds.paths()[remedy.id].parent.name not in DONE:
+        pytest.skip("it has no whole log yet")
+    assert answered, "give it a whole log: see docs/writing-remedies.md"
+    build = min(answered, key=lambda build: build.saved)
+    for key, value in ways_to_break(remedy.match, build):
+        answer = replay(build, lambda key=key, value=value: object.__setattr__(remedy.match, key, value)).answer
+        assert tag not in answer, key
+        assert "Traceback (most" not in answer
+
+
+def test_released_ids_still_resolve():
+    released = Path(__file__).with_name("released-remedies.txt").read_text().split()
+    assert len(released) == 129
+    assert [name for name in released if name not in catalogue.paths()] == []
+
+
+OTHER_PROGRAMS = "apt bazelw bazelisk cargo docker gcloud git go keytool npm nvcc nvidia-smi pip pnpm uv xcode-select"
+
+
+def unknown_flags(line):
+    """Flags are Bazel's unless quoted, up to the name of another program or the `--` that ends Bazel's own."""
+    own = re.split(rf"(?i)\b(?:{OTHER_PROGRAMS.replace(' ', '|')}) | -- ", line)[0]
+    names = re.findall(r'(?<![\w=,"-])--([a-z][\w-]*)(?![\w*{/:-])', own)
+    return [name for name in names if not flags.look_up(name) and not flags.is_startup(name)]
+
+
+def test_every_flag_in_advice_exists():
+    assert unknown_flags("pass --jobs=2 --nobatch --jbos=2, or run: git clone --depth=1") == ["jbos"]
+    lines = [
+        (remedy.id, line) for remedy in REMEDIES for line in (*remedy.advice, *(remedy.fix.flags if remedy.fix else ()))
+    ]
+    assert [(name, flag) for name, line in lines for flag in unknown_flags(line.replace("{host_}", "host_"))] == []
 
 
 @pytest.mark.parametrize("prefix", ["2026-01-02T03:04:05.0000000Z ", "#12 3.456 ", "> ", "[some ci] ", "    "])

@@ -59,13 +59,25 @@ def words_of(arguments: Iterable[Argument]) -> list[str]:
     return [word for argument in arguments for word in argument.words]
 
 
-class Invocation:
-    """Never changed in place, and the user's words are never re-quoted or expanded."""
+class _Parts:
+    """What follows the command."""
 
-    __slots__ = ("args", "command", "startup")
+    def __init__(self, command: str | None, args: tuple[str, ...]) -> None:
+        self.arguments = read_arguments(args)
+        self.flags = [argument for argument in self.arguments if argument.name]
+        self.tail = args[sum(len(argument.words) for argument in self.arguments) :]
+        others = [*(argument.words[0] for argument in self.arguments if not argument.name), *self.tail[1:]]
+        self.targets = others[:1] if command == "run" else others
+
+
+class Invocation:
+    """Never changed in place, nor are its lists. The user's words are never re-quoted or expanded."""
+
+    __slots__ = ("_read", "args", "command", "startup")
 
     def __init__(self, startup: Iterable[str], command: str | None, args: Iterable[str]) -> None:
         self.startup, self.command, self.args = tuple(startup), command, tuple(args)
+        self._read: _Parts | None = None
 
     @classmethod
     def parse(cls, argv: Sequence[str]) -> Invocation:
@@ -84,22 +96,28 @@ class Invocation:
         return read_arguments(self.startup)
 
     @property
+    def _parts(self) -> _Parts:
+        """Read once, as there may be tens of thousands, and only if asked for."""
+        if self._read is None:
+            self._read = _Parts(self.command, self.args)
+        return self._read
+
+    @property
     def arguments(self) -> list[Argument]:
-        return read_arguments(self.args)
+        return self._parts.arguments
 
     @property
     def flags(self) -> list[Argument]:
-        return [argument for argument in self.arguments if argument.name]
+        return self._parts.flags
 
     @property
     def tail(self) -> tuple[str, ...]:
         """The real `--` and all that follows it."""
-        return self.args[len(words_of(self.arguments)) :] if "--" in self.args else ()
+        return self._parts.tail
 
     @property
     def targets(self) -> list[str]:
-        words = [*(argument.words[0] for argument in self.arguments if not argument.name), *self.tail[1:]]
-        return words[:1] if self.command == "run" else words
+        return self._parts.targets
 
     @property
     def reads_once(self) -> bool:

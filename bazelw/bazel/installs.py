@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from bazelw.bazel.pin import bazelisk_setting
+from bazelw.bazel.pin import bazelisk_setting, find_pin
 from bazelw.system import environ, files
 
 INSTALLER_FOLDERS = ("~/.bazel/bin", "~/bin", "/usr/local/lib/bazel/bin", "/usr/lib/bazel/bin")
@@ -53,13 +53,22 @@ def bazelisk_home(root: str | None) -> str:
 def cached_by_bazelisk(root: str | None) -> list[Install]:
     """Official releases only, in each layout that the cache has had: a fork may be another tool."""
     home, found = bazelisk_home(root), []
-    for folder in ("downloads/metadata/bazelbuild", "downloads/bazelbuild", "bin/bazelbuild"):
+    layouts = ("downloads/metadata", "downloads", "bin")
+    for folder in (f"{layout}/{source}" for source in _download_sources(root) for layout in layouts):
         for name in filter(version_in_name, files.list_folder(f"{home}/{folder}")):
             path = f"{home}/{folder}/{name}"
-            if "metadata" in folder:
+            if folder.startswith("downloads/metadata/"):
                 path = f"{home}/downloads/sha256/{files.read_text(path, 128).strip()}"
             found.append(Install(path if files.is_file(path) else f"{path}/bin/bazel", version_in_name(name)))
     return [install for install in found if files.is_file(install.path)]
+
+
+def _download_sources(root: str | None) -> list[str]:
+    """Bazelisk files what it downloads from a mirror under the mirror's address."""
+    mirror, pin = bazelisk_setting("BAZELISK_BASE_URL", root)[0], find_pin(root)
+    if not mirror or (pin and "/" in pin.label.removeprefix("bazelbuild/")):
+        return ["bazelbuild"]
+    return ["".join(char if char.isascii() and char.isalnum() else "-" for char in mirror), "bazelbuild"]
 
 
 def version_in_name(name: str) -> str:
@@ -81,33 +90,44 @@ def _runs_here(system: str, cpu: str) -> bool:
 
 
 def version_of(path: str, pin: str, extra_env: dict[str, str]) -> str:
-    """Asks a binary whose name does not tell, once: a launcher's answer may depend on the pin."""
+    """Asks only a binary whose name does not tell."""
+    return version_in_name(os.path.basename(os.path.realpath(path))) or release_in(label_of(path, pin, extra_env))
+
+
+def label_of(path: str, pin: str, extra_env: dict[str, str]) -> str:
+    """As ask_label, but once for each binary and pin: a launcher's answer may depend on the pin."""
     real = os.path.realpath(path)
-    if version := version_in_name(os.path.basename(real)):
-        return version
-    cache = os.path.join(environ.cache_folder(), "versions-1")
+    cache = os.path.join(environ.cache_folder(), "versions-2")
     key = f"{(real, pin)!a} {files.stamp(real)} {os.stat(real).st_mtime_ns}\t"
     known = files.read_text(cache).splitlines()
     for line in known:
         if line.startswith(key):
             return line.removeprefix(key)
-    version = ask_version(path, extra_env)
+    label = ask_label(path, extra_env)
     try:
-        files.write_atomically(cache, "\n".join([*known[-99:], key + version]).encode())
+        files.write_atomically(cache, "\n".join([*known[-99:], key + label]).encode())
     except OSError:
         pass  # Then it is asked again next time.
-    return version
+    return label
 
 
 def ask_version(path: str, extra_env: dict[str, str]) -> str:
-    """Empty for releases before `--version` existed. It starts no server."""
-    import re
+    return release_in(ask_label(path, extra_env))
 
+
+def ask_label(path: str, extra_env: dict[str, str]) -> str:
+    """Like `9.0.0`, or `9.0.0- (@non-git)` for a distribution's own build. Empty before `--version` existed."""
     from bazelw.system import process
 
-    result = process.run([path, "--version"], seconds=10, env=os.environ | extra_env)
-    found = re.search(r"(?m)^bazel (\d+\.\d+\.\d+(?:rc\d+|-pre[\d.]+)?)", result.stdout)
-    return found[1] if found else ""
+    result = process.run([path, "--version"], seconds=10, env=os.environ | extra_env)  # It starts no server.
+    labels = (line.removeprefix("bazel ").strip() for line in result.stdout.splitlines() if line.startswith("bazel "))
+    return next((label for label in labels if label[:1].isdigit() and label.isascii()), "")
+
+
+def release_in(label: str) -> str:
+    """Without what a distribution has added."""
+    word = label.partition(" ")[0]
+    return word if "-pre." in word else word.partition("-")[0].partition("+")[0]
 
 
 def build_label(text: str) -> str:

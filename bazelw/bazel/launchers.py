@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from bazelw.bazel.pin import bazelisk_setting
 from bazelw.system import files
 
 CHAIN = "BAZELW_CHAIN"
@@ -46,11 +47,14 @@ def splits_arguments(path: str) -> bool:
 
 
 def workspace_wrapper(root: str | None) -> str | None:
-    path = f"{root}/{os.environ.get('BAZELISK_WRAPPER_DIRECTORY') or 'tools'}/bazel"
+    """tools/bazel, or the variant of it that Bazelisk would prefer on this machine."""
+    if not root:
+        return None
+    path = f"{root}/{bazelisk_setting('BAZELISK_WRAPPER_DIRECTORY', root)[0] or 'tools'}/bazel"
     system = os.uname()
-    cpu = system.machine.replace("x86_64", "amd64").replace("aarch64", "arm64")
+    cpu = system.machine.replace("amd64", "x86_64").replace("aarch64", "arm64")
     candidates = (f"{path}.{system.sysname.lower()}-{cpu}", f"{path}.{cpu}", path)
-    return next(filter(files.is_program, candidates), None) if root else None
+    return next(filter(files.is_program, candidates), None)
 
 
 def may_lead_back(path: str) -> bool:

@@ -7,7 +7,7 @@ import os
 from bazelw.bazel import installs, launchers
 from bazelw.bazel.installs import Install
 from bazelw.bazel.launchers import Chain
-from bazelw.bazel.pin import Pin, bazelisk_setting, find_pin, rank
+from bazelw.bazel.pin import Pin, bazelisk_setting, find_pin, is_release, rank
 from bazelw.system import files
 
 
@@ -32,6 +32,25 @@ class Bazel:
         )
         self.wrapper = search.wrapper if delegates else None
         self.program = self.wrapper if bypassed and self.wrapper else path
+        self._label: str | None = None
+
+    def version(self) -> str:
+        """Like `9.0.0`, or empty if it does not tell. No server is started, but `--version` may be run once."""
+        named = installs.version_in_name(os.path.basename(os.path.realpath(self.path)))
+        return named or installs.release_in(self.label())
+
+    def label(self) -> str:
+        """The version as Bazel itself words it, on which its reading of rc files depends."""
+        if self._label is None:
+            self._label = self._find_label()
+        return self._label
+
+    def _find_label(self) -> str:
+        if not launchers.is_bazelisk(self.path):
+            return installs.label_of(self.path, self.pin.label if self.pin else "", _asking(self.root, self.path))
+        if self.pin and is_release(self.pin.label):
+            return self.pin.label
+        return installs.ask_label(self.path, _asking(self.root, self.path))  # `latest` moves, so it is not cached.
 
     def environment(self, watching: bool = False) -> dict[str, str]:
         env = dict(os.environ)
@@ -89,8 +108,11 @@ class Search:
         # Listing every folder of PATH is slow, so the usual name is tried first.
         if "/" not in pin.label and (exact := self._first(installs.on_path(f"bazel-{pin.label}"))):
             return exact
-        found = self._runnable([one for one in self.installed() if not one.version or pin.accepts(one.version)])
-        matches = [one for one in found if one.version] or [one for one in found if pin.accepts(self._version(one))]
+        installed = self.installed()
+        matches = self._runnable([install for install in installed if install.version and pin.accepts(install.version)])
+        if not matches:
+            unnamed = self._runnable([install for install in installed if not install.version])
+            matches = [install for install in unnamed if pin.accepts(self._version(install))]
         return self._highest(matches) if matches else None
 
     def _obeys(self, plain: str, pin: Pin, match: str) -> bool:
@@ -105,8 +127,8 @@ class Search:
         return pin.accepts(self._version(Install(plain, "")))
 
     def _version(self, install: Install) -> str:
-        env = {launchers.CHAIN: Chain(self.root, ["--version"]).through(install.path, watching=True)}
-        return install.version or installs.version_of(install.path, self.pin.label if self.pin else "", env)
+        label = self.pin.label if self.pin else ""
+        return install.version or installs.version_of(install.path, label, _asking(self.root, install.path))
 
     def _highest(self, found: list[Install]) -> str:
         return (found[0] if len(found) == 1 else max(found, key=lambda install: rank(self._version(install)))).path
@@ -145,6 +167,11 @@ class Search:
             ("looked", f"for bazel, bazelisk, bazel-VERSION and bazel-real on PATH, and in {', '.join(places)}"),
             ("help", "install Bazelisk or Bazel (https://bazel.build/install), or set BAZELW_BAZEL to the binary"),
         )
+
+
+def _asking(root: str | None, path: str) -> dict[str, str]:
+    """The variable that keeps a question to a launcher from coming back to bazelw."""
+    return {launchers.CHAIN: Chain(root, ["--version"]).through(path, watching=True)}
 
 
 def _not_executable(path: str) -> NoBazelError:

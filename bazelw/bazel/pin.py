@@ -37,8 +37,13 @@ def find_pin(root: str | None) -> Pin | None:
     label, source = bazelisk_setting("USE_BAZEL_VERSION", root)
     if not label and root:
         source = f"{root}/.bazelversion"
-        lines = [line.strip() for line in files.read_text(source).splitlines()]
-        label = next((line for line in lines if line and not line.startswith("#")), "")
+        label = next((line for line in _lines(source) if line and not line.startswith("#")), "")
+    if not label:
+        label, source = bazelisk_setting("USE_BAZEL_FALLBACK_VERSION", root)
+        if ":" in label:
+            mode, _, label = label.partition(":")
+            if mode not in ("silent", "warn"):
+                return None  # Bazelisk refuses to run then.
     return Pin(label, source) if label and label != "latest" else None
 
 
@@ -48,10 +53,15 @@ def bazelisk_setting(key: str, root: str | None) -> tuple[str, str]:
         return value, key
     for folder in filter(None, [root, os.path.expanduser("~")]):
         path = f"{folder}/.bazeliskrc"
-        pairs = [line.partition("=") for line in files.read_text(path).splitlines()]
-        if value := {name.strip(): value.strip() for name, _, value in pairs}.get(key, ""):
+        pairs = [line.partition("=") for line in _lines(path)]
+        if value := {name.strip(): value.strip() for name, equals, value in pairs if equals}.get(key, ""):
             return value, path
     return "", ""
+
+
+def _lines(path: str) -> list[str]:
+    # Versions are ASCII, so without its mark and its zeros the UTF-16 that PowerShell's `>` writes reads the same.
+    return [line.strip() for line in files.read_text(path).lstrip("\ufffd").replace("\0", "").splitlines()]
 
 
 def is_release(version: str) -> bool:

@@ -78,6 +78,39 @@ def test_order_of_pins(user, home):
     assert chosen(user, USE_BAZEL_VERSION="4.0.0", BAZELW_BAZEL="other") == "other"
 
 
+@pytest.mark.parametrize(
+    ("fallback", "pinned", "wanted"),
+    [
+        ("1.0.0", "", "bazel-1.0.0"),
+        ("warn:1.0.0", "", "bazel-1.0.0"),
+        ("silent:1.x", "\n", "bazel-1.0.0"),
+        ("error:1.0.0", "", "bazel"),
+        ("1.0.0", "2.0.0", "bazel-2.0.0"),
+        ("1.0.0", "latest", "bazel"),
+    ],
+)
+def test_fallback_version(user, fallback, pinned, wanted):
+    install(user, "bazel", "bazel-1.0.0", "bazel-2.0.0")
+    user.write({".bazelversion": pinned, ".bazeliskrc": f"USE_BAZEL_FALLBACK_VERSION={fallback}"})
+    assert chosen(user) == wanted
+
+
+def test_what_bazelisk_downloaded_from_a_mirror(user, home):
+    install(user, "bazel")
+    user.write({".bazelversion": "6.5.0"})
+    metadata = f".cache/bazelisk/downloads/metadata/https---mirror-example-a-b/bazel-6.5.0-{PLATFORM}"
+    write_files(home, {".cache/bazelisk/downloads/sha256/d1/bin/bazel": stand_in("mirrored"), metadata: "d1"})
+    assert chosen(user) == "bazel"
+    assert chosen(user, BAZELISK_BASE_URL="https://mirror.example/a_b") == "mirrored"
+
+
+@pytest.mark.parametrize("name", ["bazel", f"bazel.{PLATFORM.replace('aarch64', 'arm64')}"])
+def test_wrapper_is_found_where_bazelisk_looks(user, name):
+    user.install({"bazelisk": '#!/bin/sh\necho "$@"\n'})
+    user.write({".bazeliskrc": "BAZELISK_WRAPPER_DIRECTORY=scripts", f"scripts/{name}": "#!/bin/sh\n"})
+    assert user.bazel("run", "//:p").stdout == "run //:p\n"
+
+
 def test_plain_bazel_of_the_pinned_version_is_kept(user):
     user.install({"bazel": stand_in("bazel", "6.5.0"), "bazel-6.5.0": stand_in("renamed")})
     user.write({".bazelversion": "6.5.0"})
@@ -153,7 +186,7 @@ def test_nothing_found(user):
     assert "no file" in user.bazel("build", env={"BAZELW_BAZEL": "/no/bazel"}).stderr
 
 
-def test_no_run_bit(user):
+def test_no_execute_permission(user):
     install(user, "bazel-3.1.0")
     (user.installed / "bazel-3.1.0").chmod(0o644)
     result = user.bazel("build")

@@ -5,12 +5,27 @@ from __future__ import annotations
 import os
 
 from bazelw.bazel.invocation import Argument, Invocation, is_stream, read_arguments
+from bazelw.bazel.pin import is_release, numbers
+from bazelw.bazel.rc_syntax import read_lines
 from bazelw.system import files
 
-_PARENTS = {"coverage": "test"} | dict.fromkeys(
-    ("test", "run", "info", "clean", "cquery", "aquery", "mobile-install", "print_action"), "build"
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    Version = Callable[[], str]
+
+_PARENTS = dict.fromkeys(("coverage", "cquery", "fetch", "vendor"), "test") | dict.fromkeys(
+    ("test", "run", "info", "clean", "config", "aquery", "mobile-install", "print_action", "canonicalize-flags"),
+    "build",
 )
-_IMPORTS = ("import", "try-import", "try-import-if-bazel-version")
+_CONDITIONAL_IMPORT = "try-import-if-bazel-version"
+_PLATFORM_SWITCH = "enable_platform_specific_config"
+_LARGEST_FILE = 1 << 24
+
+
+def _unknown_version() -> str:
+    return ""
 
 
 class Option:
@@ -23,55 +38,81 @@ class Option:
 
 
 class RcFiles:
-    """`paths` includes the files that were looked for in vain; `options` are in the order read."""
+    """`paths` includes the files that were looked for in vain; `options` are in the order read.
 
-    def __init__(self, invocation: Invocation, root: str | None) -> None:
-        self.root = root
+    `version` is `Bazel.label`, and is called only where releases differ. If it gives nothing, every line that
+    some release would read is read.
+    """
+
+    def __init__(self, invocation: Invocation, root: str | None, version: Version = _unknown_version) -> None:
+        self.root, self._version = root, version
         self.paths: list[str] = []
         self.options: list[Option] = []
-        for path in dict.fromkeys(_top_level_paths(invocation, root)):
-            self._read(path, ())
+        self._sections: dict[str, list[Option]] = {}
+        seen = set()
+        for path in _top_level_paths(invocation, root, version):
+            if (real_path := os.path.realpath(path)) not in seen:
+                seen.add(real_path)
+                self._read(path, ())
 
     def _read(self, path: str, importers: tuple[str, ...]) -> None:
-        if is_stream(path) or os.path.realpath(path) in importers:
+        real_path = os.path.realpath(path)
+        if is_stream(path) or real_path in importers:
             return
         self.paths.append(path)
-        for numbers, words in _lines(os.fsdecode(files.read_bytes(path))):
-            if words[0] in _IMPORTS:
-                imported = words[-1].replace("%workspace%", self.root or ".", 1)
-                self._read(imported, (*importers, os.path.realpath(path)))
-                continue
-            index = 1
-            for argument in read_arguments(words[1:]):
-                self.options.append(Option(argument, path, numbers[index], words[0]))
-                index += len(argument.words)
+        # As bytes, like Bazel: a byte order mark stays, and spoils the first line.
+        for line_numbers, words in read_lines(os.fsdecode(files.read_bytes(path, _LARGEST_FILE))):
+            if imported := self._imported_by(words):
+                self._read(imported, (*importers, real_path))
+            elif words[0] != _CONDITIONAL_IMPORT:
+                self._add(path, line_numbers, words)
+
+    def _imported_by(self, words: list[str]) -> str:
+        is_plain = words[0] in ("import", "try-import") and len(words) == 2
+        is_met = words[0] == _CONDITIONAL_IMPORT and len(words) == 3 and _imports(words[1], self._version())
+        path = words[-1]
+        if not (is_plain or is_met) or "\0" in path:
+            return ""
+        return path.replace("%workspace%", self.root or ".", 1) if path.startswith("%workspace%/") else path
+
+    def _add(self, path: str, line_numbers: list[int], words: list[str]) -> None:
+        index = 1
+        for argument in read_arguments(words[1:]):
+            option = Option(argument, path, line_numbers[index], words[0])
+            self.options.append(option)
+            self._sections.setdefault(option.section, []).append(option)
+            index += len(argument.words)
 
     def configs(self, command: str | None) -> set[str]:
         """The names that `--config` accepts with this command."""
-        sections = (option.section.partition(":") for option in self.options)
-        return {name for head, _, name in sections if name and head in inherited(command)}
+        heads = inherited(command, self._version)
+        sections = (section.partition(":") for section in self._sections)
+        return {name for head, _, name in sections if name and head in heads}
 
     def section(self, command: str | None, config: str = "") -> list[Option]:
-        wanted = [f"{head}:{config}" if config else head for head in inherited(command)]
-        return [option for section in wanted for option in self.options if option.section == section]
+        wanted = [f"{head}:{config}" if config else head for head in inherited(command, self._version)]
+        return [option for section in wanted for option in self._sections.get(section, ())]
 
     def in_force(self, invocation: Invocation) -> Options:
         """Every option of the command in Bazel's order, each config followed by what it expands to."""
-        given = [*self.section(invocation.command), *map(Option, invocation.arguments)]
-        return Options(self._expand(given, invocation.command, ()))
+        command = invocation.command
+        options = Options(self._expand([*self.section(command), *map(Option, invocation.arguments)], command, ()))
+        if options.is_on(_PLATFORM_SWITCH):
+            # Only the last mention counts, and the platform's config expands there.
+            platform = os.uname().sysname.lower().replace("darwin", "macos")
+            after = len(options) - options[::-1].index(options.named(_PLATFORM_SWITCH)[-1])
+            options[after:after] = self._expand(self.section(command, platform), command, (platform,))
+        return options
 
     def startup_in_force(self, invocation: Invocation) -> Options:
-        from_files = [option for option in self.options if option.section == "startup"]
-        return Options([*from_files, *map(Option, invocation.startup_options)])
+        return Options([*self._sections.get("startup", ()), *map(Option, invocation.startup_options)])
 
-    def _expand(self, options: list[Option], command: str | None, parents: tuple[str, ...]) -> list[Option]:
-        expanded = []
+    def _expand(self, options: list[Option], command: str | None, parents: tuple[str, ...]) -> Iterator[Option]:
         for option in options:
-            expanded.append(option)
-            config = _config_named_by(option.argument)
-            if config and config not in parents:
-                expanded += self._expand(self.section(command, config), command, (*parents, config))
-        return expanded
+            yield option
+            config = option.argument.value
+            if option.argument.name == "config" and config and config not in parents:
+                yield from self._expand(self.section(command, config), command, (*parents, config))
 
 
 class Options(list[Option]):
@@ -94,25 +135,45 @@ class Options(list[Option]):
         return values[-1] if values else None
 
 
-def inherited(command: str | None) -> list[str]:
+def inherited(command: str | None, version: Version = _unknown_version) -> list[str]:
     """The sections that apply to a command, the most general first."""
+    if command == "fetch" and _is_before(version(), 7):
+        return ["always", "common", command]
     chain = [command or ""]
     while chain[0] in _PARENTS:
         chain.insert(0, _PARENTS[chain[0]])
     return ["always", "common", *chain]
 
 
+def _is_before(version: str, *release: int) -> bool:
+    return bool(version) and numbers(version) < release
+
+
+def _imports(condition: str, version: str) -> bool:
+    """Whether this Bazel follows a conditional import, whose condition is like `>=8.1.0` or `~9`."""
+    if not version:
+        return True
+    if _is_before(version, 8, 7) or " " in version:
+        return False  # Older releases do not know such lines, and a build like `9.0.0- (@non-git)` skips them all.
+    wanted = condition.lstrip("<>=!~")
+    ours, theirs = (numbers(version), is_release(version)), (numbers(wanted), is_release(wanted))
+    outcomes = {
+        "<": ours < theirs,
+        "<=": ours <= theirs,
+        ">": ours > theirs,
+        ">=": ours >= theirs,
+        "==": ours == theirs,
+        "!=": ours != theirs,
+        "~": ours >= theirs and ours[0][: min(len(theirs[0]), 2)] == theirs[0][:2],
+    }
+    return outcomes.get(condition.removesuffix(wanted), False)
+
+
 def _is_true(switch: Argument) -> bool:
     return (switch.value or "1").lower() not in ("0", "false", "f", "no", "n")
 
 
-def _config_named_by(argument: Argument) -> str | None:
-    if argument.name == "enable_platform_specific_config" and _is_true(argument):
-        return os.uname().sysname.lower().replace("darwin", "macos")
-    return argument.value if argument.name == "config" else None
-
-
-def _top_level_paths(invocation: Invocation, root: str | None) -> list[str]:
+def _top_level_paths(invocation: Invocation, root: str | None, version: Version) -> list[str]:
     startup = Options(map(Option, invocation.startup_options))
     if startup.is_on("ignore_all_rc_files"):
         return []
@@ -121,46 +182,8 @@ def _top_level_paths(invocation: Invocation, root: str | None) -> list[str]:
         "workspace_rc": root and f"{root}/.bazelrc",
         "home_rc": os.path.expanduser("~/.bazelrc"),
     }
+    paths = [path for switch, path in standard.items() if path and startup.is_on(switch, default=True)]
+    if (variable := os.environ.get("BAZELRC")) and not _is_before(version(), 9):
+        paths += filter(None, variable.split(","))
     named = [*startup.values("bazelrc"), "/dev/null"]
-    return [
-        *(path for switch, path in standard.items() if path and startup.is_on(switch, default=True)),
-        *filter(None, os.environ.get("BAZELRC", "").split(",")),
-        *named[: named.index("/dev/null")],
-    ]
-
-
-def _lines(text: str) -> list[tuple[list[int], list[str]]]:
-    """The words of each logical line, with the physical line on which each starts."""
-    lines, joined, starts = [], "", []
-    for number, line in enumerate([*text.replace("\r\n", "\n").split("\n"), ""], 1):
-        starts.append((len(joined), number))
-        joined += line.removesuffix("\\")
-        if line.endswith("\\"):
-            continue
-        if words := _split(joined.rstrip()):
-            numbers = [max(n for start, n in starts if start <= offset) for offset, _ in words]
-            lines.append((numbers, [word for _, word in words]))
-        joined, starts = "", []
-    return lines
-
-
-def _split(line: str) -> list[tuple[int, str]]:
-    """Not shlex: a backslash escapes inside single quotes too, and a quote may stay open."""
-    words, word, start, quote, escaped = [], "", 0, "", False
-    for offset, char in enumerate(line):
-        if escaped:
-            word, escaped = word + char, False
-        elif char == "\\":
-            escaped = True
-        elif quote:
-            word, quote = (word, "") if char == quote else (word + char, quote)
-        elif char in "'\"":
-            quote = char
-        elif char == "#":
-            break
-        elif char in " \t":
-            words.append((start, word))
-            word, start = "", offset + 1
-        else:
-            word += char
-    return [(offset, text) for offset, text in (*words, (start, word)) if text]
+    return [*paths, *named[: named.index("/dev/null")]]

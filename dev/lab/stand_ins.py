@@ -92,6 +92,10 @@ def _add_workspace_suffix(contents):
         files[path] = f"def {macro}():\n    pass\n"
         files.setdefault(str(Path(path).with_name("BUILD")), "")
     contents["rules_cc"] |= _under("cc/toolchains", {"BUILD": "", "toolchain_config_utils.bzl": "MSVC_ENVVARS = []"})
+    contents["rules_python"]["python/BUILD"] = PUBLIC + (
+        'toolchain_type(name = "unused")\n'
+        'toolchain(name = "autodetecting_toolchain", toolchain = ":BUILD", toolchain_type = ":unused")\n'
+    )
 
 
 def _platforms(install_base):

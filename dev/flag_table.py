@@ -43,6 +43,13 @@ def ask(bazel):
         return [subprocess.check_output([bazel, *command], cwd=workspace, text=True) for command in commands][:3]
 
 
+def commands_of(row):
+    """A command that took the flag in fewer releases than had it is followed by those, as in fetch:7-9."""
+    for command, majors in sorted(row["commands"].items()):
+        first, last = majors[0], majors[-1]
+        yield command if (first, last) == (row["first"], row["last"]) else f"{command}:{first}-{last}"
+
+
 def main():
     table = {}
     for bazel in sys.argv[1:]:
@@ -55,14 +62,19 @@ def main():
             if not commands or " " in name:
                 continue
             takes_value = flag.get(REQUIRES_VALUE, [name in valued])[0]
-            row = table.setdefault(name, {"first": major, "old": "-"})
+            row = table.setdefault(name, {"first": major, "old": "-", "commands": {}})
             row["kind"] = "value" if takes_value else "switch" if flag.get(HAS_NEGATION, [0])[0] else "bare"
             row["last"] = major
-            row["commands"] = ",".join(sorted(commands & {"build", "query"} if "build" in commands else commands))
+            for command in commands:
+                row["commands"].setdefault(command, []).append(major)
             row["old"] = flag.get(OLD_NAME, [b""])[0].decode() or row["old"]
-    print("# Made by dev/flag_table.py: name, kind, first and last major version seen, commands, old name")
+    print("# Made by dev/flag_table.py: name, kind, first and last major version seen, set of commands, old name")
+    sets = {}
     for name, row in sorted(table.items()):
-        print(name, row["kind"], row["first"], row["last"], row["commands"], row["old"])
+        commands = sets.setdefault(",".join(commands_of(row)), f"@{len(sets)}")
+        print(name, row["kind"], row["first"], row["last"], commands, row["old"])
+    for commands, name in sets.items():
+        print(name, commands)
 
 
 if __name__ == "__main__":

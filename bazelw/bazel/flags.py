@@ -21,35 +21,68 @@ SHORT_NAMES = {"c": "compilation_mode", "j": "jobs", "k": "keep_going", "s": "su
 class Flag:
     """`kind` is "value", "switch" (it has a --no form) or "bare". `first` and `last` are major versions."""
 
-    __slots__ = ("commands", "first", "kind", "last", "name", "old_name")
+    __slots__ = ("_command_set", "first", "kind", "last", "name", "old_name")
 
     def __init__(self, row: str) -> None:
-        self.name, self.kind, first, last, commands, old_name = row.split()
+        self.name, self.kind, first, last, self._command_set, old_name = row.split()
         self.first, self.last = int(first), int(last)
-        self.commands = commands.split(",")
         self.old_name = "" if old_name == "-" else old_name
 
+    @property
+    def commands(self) -> list[str]:
+        """Those that take it in any release."""
+        return list(self._releases_by_command())
 
+    def is_for(self, command: str, major: int) -> bool:
+        """A release that the table has not seen is taken to be like the newest."""
+        return min(major, NEWEST) in self._releases_by_command().get(command, ())
+
+    def _releases_by_command(self) -> dict[str, range]:
+        found = {}
+        for entry in _row(self._command_set).split()[1].split(","):
+            command, _, releases = entry.partition(":")
+            first, last = map(int, releases.split("-")) if releases else (self.first, self.last)
+            found[command] = range(first, last + 1)
+        return found
+
+
+_text = ""
 _rows: dict[str, str] = {}
 
 
-def _table() -> dict[str, str]:
-    if not _rows:
-        with open(os.path.join(os.path.dirname(__file__), "flags.txt"), encoding="ascii") as file:
-            _rows.update({row.partition(" ")[0]: row for row in file if not row.startswith("#")})
-    return _rows
+def _table() -> str:
+    global _text
+    if not _text:
+        with open(os.path.join(os.path.dirname(__file__), "flags.txt"), encoding="utf-8") as file:
+            _text = file.read()
+    return _text
+
+
+def _row(name: str) -> str:
+    """Searching for the few rows that a command needs is quicker than splitting them all."""
+    if name not in _rows:
+        table = _table()
+        start = table.find(f"\n{name} ") + 1
+        _rows[name] = table[start : table.index("\n", start)] if start and " " not in name else ""
+    return _rows[name]
+
+
+def all_flags() -> list[Flag]:
+    return [Flag(row) for row in _table().splitlines() if not row.startswith(("#", "@"))]
 
 
 def names() -> list[str]:
-    return list(_table())
+    return [flag.name for flag in all_flags()]
 
 
 def look_up(name: str) -> Flag | None:
     """The command flag that `name`, or its --no form, stands for."""
-    if row := _table().get(name):
+    if "@" in name:  # A Starlark flag, though the table's sets of commands are named so too.
+        return None
+    if row := _row(name):
         return Flag(row)
-    row = _table().get(name.removeprefix("no"))
-    return Flag(row) if row and " switch " in row else None
+    row = _row(name.removeprefix("no"))
+    return Flag(row) if " switch " in row else None
 
 
 def is_startup(name: str) -> bool:

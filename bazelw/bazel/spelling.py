@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -15,6 +16,7 @@ _MERGED = {
     "local_extra_resources": ("local_resources", ""),
 }
 _PROVISIONAL = "experimental_"
+_NUMBER = r"\d{1,9}(?:\.\d*)?|\.\d+"
 _DASHES = "\u2010\u2011\u2012\u2013\u2014\u2015\u2212"
 _QUOTES = "‘’“”„"
 _SPACES = "\u00a0\u202f\u2009"
@@ -26,9 +28,8 @@ def renamings(argument: Argument, only_newer: bool) -> list[Argument]:
     if argument.name in _MERGED:
         name, prefix = _MERGED[argument.name]
         return [_spelled(name, prefix + (argument.value or "VALUE"))]
-    for old_name, (name, prefix) in () if only_newer else _MERGED.items():
-        if argument.name == name and (argument.value or prefix).startswith(prefix):
-            return [_spelled(old_name, (argument.value or "VALUE").removeprefix(prefix))]
+    if argument.name == "local_resources":
+        return [] if only_newer else _before_merge(argument.value or "memory=VALUE")
     found = []
     for negation in ("", "no") if argument.name.startswith("no") else ("",):
         names = _other_names(argument.name.removeprefix(negation), only_newer)
@@ -36,8 +37,27 @@ def renamings(argument: Argument, only_newer: bool) -> list[Argument]:
     return found
 
 
+def _before_merge(resource: str) -> list[Argument]:
+    if "=" not in resource:
+        return []
+    name, prefix = next((name, prefix) for name, (_, prefix) in _MERGED.items() if resource.startswith(prefix))
+    return [_spelled(name, resource.removeprefix(prefix))]
+
+
+def split_resources(argument: Argument) -> list[list[Argument]]:
+    """`--local_resources=RAM,CPU,IO`, which ended with Bazel 2, as two flags: by their old names, and by the new."""
+    found = re.fullmatch(rf"({_NUMBER}),({_NUMBER})(?:,(?:{_NUMBER}))?", argument.value or "")
+    if argument.name != "local_resources" or not found:
+        return []
+    memory, cores = (str(math.ceil(float(number))) for number in found.groups())
+    return [
+        [_spelled("local_ram_resources", memory), _spelled("local_cpu_resources", cores)],
+        [_spelled("local_resources", f"memory={memory}"), _spelled("local_resources", f"cpu={cores}")],
+    ]
+
+
 def _other_names(name: str, only_newer: bool) -> list[str]:
-    table = {other: flag for other in flags.names() if (flag := flags.look_up(other))}
+    table = {flag.name: flag for flag in flags.all_flags()}
     names = [other for other, flag in table.items() if flag.old_name == name]
     if name.startswith(_PROVISIONAL) and name.removeprefix(_PROVISIONAL) in table:
         names.append(name.removeprefix(_PROVISIONAL))
@@ -53,7 +73,7 @@ def _spelled(name: str, value: str | None) -> Argument:
 
 def in_ascii(words: Sequence[str]) -> list[str]:
     """The words that a shell would have made of the same line with plain quotes, dashes and spaces."""
-    mended, index = [], 0
+    plain, index = [], 0
     while index < len(words):
         word, index = words[index], index + 1
         if _count_quotes(word) % 2 and re.match(f"(?:[^{_QUOTES}]*=)?[{_QUOTES}]", word):
@@ -62,11 +82,11 @@ def in_ascii(words: Sequence[str]) -> list[str]:
                 word, index = " ".join([word, *words[index : closing + 1]]), closing + 1
         if _count_quotes(word):
             unquoted = re.sub(f"^([^{_QUOTES}]*=|)[{_QUOTES}](.*)[{_QUOTES}]$", r"\1\2", word)
-            mended.append(_with_plain_dashes(unquoted))
+            plain.append(_with_plain_dashes(unquoted))
         else:
             parts = re.split(f"[{_SPACES}]", word.replace("\u200b", ""))
-            mended += [_with_plain_dashes(part) for part in parts if part or not word]
-    return mended
+            plain += [_with_plain_dashes(part) for part in parts if part or not word]
+    return plain
 
 
 def _count_quotes(word: str) -> int:

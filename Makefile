@@ -2,7 +2,7 @@
 BOOTSTRAP = $(or $(PYTHON),python3) -I bazelw/start/bootstrap.py --again $(if $(PYTHON),--python=$(PYTHON))
 VENV_PYTHON = .venv/bin/python
 
-.PHONY: setup dev demo test lint benchmark
+.PHONY: setup dev demo quick test lint benchmark
 
 setup:
 	@$(BOOTSTRAP)
@@ -15,6 +15,9 @@ dev: .venv/dev-ready
 
 demo: dev
 	@$(VENV_PYTHON) -m dev.demo
+
+quick: dev
+	$(VENV_PYTHON) -m pytest -q -n 2 --ignore tests/real $(ARGS)
 
 test: dev
 	$(VENV_PYTHON) -m dev.install

@@ -2,6 +2,7 @@
 
 import os
 import platform
+import shlex
 import shutil
 import subprocess
 import sys
@@ -19,14 +20,29 @@ def is_installed(package):
     return status.stdout.endswith(" installed")
 
 
+def is_agreed():
+    """Without a terminal there is nobody to ask."""
+    if not sys.stdin.isatty():
+        return True
+    print("Go ahead? [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
 def install_debian_packages():
     if not shutil.which("apt-get"):
         print(f"not Debian or Ubuntu; tests need the likes of: {DEBIAN_PACKAGES}", file=sys.stderr)
-    elif missing := [package for package in DEBIAN_PACKAGES.split() if not is_installed(package)]:
-        print(f"installing with apt-get: {' '.join(missing)}", file=sys.stderr)
-        apt = ["sudo"] * (os.geteuid() != 0) + ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
-        subprocess.run([*apt, "update"], check=True)
-        subprocess.run([*apt, "install", "-y", *missing], check=True, stdout=subprocess.DEVNULL)
+        return
+    missing = [package for package in DEBIAN_PACKAGES.split() if not is_installed(package)]
+    if not missing:
+        return
+    sudo = [] if os.geteuid() == 0 else ["sudo"]
+    shown = shlex.join([*sudo, "apt-get", "install", *missing])
+    print(f"The tests need system packages. About to run:\n  {shown}", file=sys.stderr)
+    if not is_agreed():
+        sys.exit("Nothing was installed. `make quick` runs the tests that need no Bazel.")
+    apt = [*sudo, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
+    subprocess.run([*apt, "update"], check=True)
+    subprocess.run([*apt, "install", "-y", *missing], check=True, stdout=subprocess.DEVNULL)
 
 
 def main():

@@ -1,5 +1,5 @@
 # PYTHON=python3.12 chooses the interpreter of a new .venv.
-BOOTSTRAP = $(or $(PYTHON),python3) -I bazelw/start/bootstrap.py --again $(if $(PYTHON),--python=$(PYTHON))
+BOOTSTRAP = $(or $(PYTHON),python3) -I bazelw/start/bootstrap.py $(if $(PYTHON),--python=$(PYTHON))
 VENV_PYTHON = .venv/bin/python
 
 .PHONY: setup dev demo quick test lint benchmark

@@ -16,6 +16,7 @@ from dev.lab import write_files
 CLONE = Path(__file__).resolve().parent.parent
 BAZEL, BAZELW = CLONE / "bin/bazel", CLONE / "bin/bazelw"
 PATIENCE = 180
+OFFLINE = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": "", "PIP_CONFIG_FILE": os.devnull}
 
 
 class User:

@@ -1,10 +1,16 @@
-"""The entry points. Every import here is paid by every command, so there are few."""
+"""The entry points. Installed scripts and shims call them, so their names and arguments never change.
+
+Every import here is paid by every command, so there are few.
+"""
 
 from __future__ import annotations
 
 import gc
 import os
 import sys
+
+from bazelw.start import installation, signal
+from bazelw.system import environ
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,38 +21,53 @@ OWN_COMMANDS = ("explain", "remedies", "fixes", "doctor", "shim")
 
 def main() -> NoReturn:
     """`bazelw`: Bazel, plus commands of its own."""
-    if sys.argv[1:2] and sys.argv[1] in (*OWN_COMMANDS, "--help", "-h"):
-        _prepare()
-        from bazelw.cli import commands
-
-        sys.exit(commands.run(sys.argv[1:]))
-    drop_in()
-
-
-def drop_in(can_help: bool = True) -> NoReturn:
-    """`bazel`: it has no words of its own."""
+    if not (sys.argv[1:2] and sys.argv[1] in (*OWN_COMMANDS, "--help", "-h")):
+        _run_bazel("bazelw")
     _prepare()
-    from bazelw.start import wrap
+    if not installation.is_complete() and (problem := installation.repair("bazelw")):
+        sys.exit(f"bazelw: {problem}")
+    from bazelw.cli import commands
 
-    wrap.run(sys.argv[1:], can_help)
+    sys.exit(commands.run(sys.argv[1:]))
+
+
+def drop_in() -> NoReturn:
+    """`bazel`: it has no commands of its own."""
+    _run_bazel("bazel")
 
 
 def start_in_clone(root: str, entry: str) -> NoReturn:
-    """For bin/bazelw, which starts Python without `site` to save time."""
-    sys.path.append(f"{root}/.venv/lib/python{sys.version_info.major}.{sys.version_info.minor}/site-packages")
+    """For bin/bazelw, and for the shims that are copies of it."""
+    installation.use_venv_of(root)
     if entry == "main":
         main()
-    drop_in(can_help=entry == "drop_in")
+    drop_in()
+
+
+def _run_bazel(name: str) -> NoReturn:
+    _prepare()
+    try:
+        can_help = installation.is_complete() or _repair(name)
+        from bazelw.start import wrap
+    except Exception as error:
+        installation.leave_to_launcher(error)
+    wrap.run(sys.argv[1:], can_help)
+
+
+def _repair(name: str) -> bool:
+    if os.environ.get("BAZELW_MODE", "").strip().lower() == "off":
+        return False
+    if problem := installation.repair(name):
+        from bazelw.system import log
+
+        log.warn(f"{problem}, so Bazel runs unaided")
+    return not problem
 
 
 def _prepare() -> None:
     if os.name != "posix":
         sys.exit("bazelw: Windows is not supported: it needs POSIX terminals and signals. Use WSL, or Bazel itself.")
-    from bazelw.start import signal
-
     if signal.getsignal(signal.SIGINT) == signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # No traceback for a Ctrl-C from here on.
     gc.set_threshold(20_000)  # Starting up makes no garbage worth the time to look for it.
-    from bazelw.system import environ
-
     environ.restore()

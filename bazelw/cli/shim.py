@@ -10,24 +10,13 @@ from pathlib import Path
 
 import platformdirs
 
-import bazelw
 from bazelw.bazel import launchers
-from bazelw.bazel.pin import numbers
 from bazelw.cli.commands import UsageError
+from bazelw.start import installation
 from bazelw.system import files
 
-_SHIM = """\
-{start}
-# bazelw-launcher: written by `bazelw shim`. Delete this file to get plain Bazel back.
-import sys
-
-sys.path += {folders!r}
-try:
-    from bazelw.cli.main import drop_in
-except ImportError:
-    sys.exit(f"bazelw: it is no longer installed where it was; delete {{sys.argv[0]}}, or run: bazelw shim")
-drop_in()
-"""
+_BLANKS = "bazelw_root= bazelw_python= bazelw_packages= bazelw_entry=main"
+_OLD_LAUNCHER = ".bazelw-head-start"  # Shims of release 0.1 named this in their first line.
 
 
 def run(options: argparse.Namespace) -> int:
@@ -40,26 +29,20 @@ def run(options: argparse.Namespace) -> int:
     if not os.path.islink(path):  # A link to a clone's launcher works already, and is not ours to write through.
         os.makedirs(folder, exist_ok=True)
         files.write_atomically(path, os.fsencode(_script()), mode=0o777)
+        Path(folder, _OLD_LAUNCHER).unlink(missing_ok=True)
     print(f"# {path} is ready. Put this line in your shell's start-up file:", file=sys.stderr)
     print(f'export PATH={shlex.quote(folder)}:"$PATH"')
     return 0
 
 
 def _script() -> str:
-    folders = [str(Path(bazelw.__file__).resolve().parent.parent)]
-    folders += [entry for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))]
-    return _SHIM.format(start=_start(), folders=list(dict.fromkeys(folders)))
-
-
-def _start() -> str:
-    """It names its interpreter and skips `site`, since a look-up through PATH or pyenv costs more than the rest."""
+    """It names its interpreter and its packages, since a look-up through PATH or pyenv costs more than the rest."""
+    root = os.path.realpath(installation.ROOT)
+    packages = [os.path.realpath(entry) for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))]
     python = os.path.join(os.path.realpath(os.path.dirname(sys.executable)), os.path.basename(sys.executable))
-    if _is_shebang(line := f"#!{python} -IS"):
-        return line
-    return f"#!/bin/sh\n'''exec' {shlex.quote(python)} -IS \"$0\" \"$@\" #'''"
-
-
-def _is_shebang(line: str) -> bool:
-    """Whether the kernel reads it whole, and as a program with one argument."""
-    is_roomy = sys.platform == "linux" and numbers(os.uname().release) >= (5, 1)
-    return len(os.fsencode(line)) <= (250 if is_roomy else 120) and len(line.split()) == 2
+    own_venv = os.path.realpath(f"{root}/.venv/lib") + "/"
+    if os.path.exists(f"{root}/.venv/ready") and any(folder.startswith(own_venv) for folder in packages):
+        python, packages = "", []  # The launcher finds these itself, also after they are set up again.
+    values = {"root": root, "python": python, "packages": ":".join(dict.fromkeys(packages)), "entry": "drop_in"}
+    filled = " ".join(f"bazelw_{name}={shlex.quote(value)}" for name, value in values.items())
+    return Path(installation.launcher()).read_text(encoding="utf-8").replace(_BLANKS, filled, 1)

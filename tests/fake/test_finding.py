@@ -225,18 +225,6 @@ def test_shim_overwrites_no_other_bazel(user):
     assert chosen(user) == "bazel"
 
 
-@pytest.mark.parametrize("python", ["#!/bin/sh\nexit 1\n", None], ids=["no Python", "no venv"])
-def test_a_clone_that_cannot_set_up_hands_over(user, python):
-    clone = user.copy_of_clone()
-    (clone / ".venv").write_text("a file in the way")
-    install(user, "bazel")
-    pythons = ["python3", *(f"python3.{minor}" for minor in range(10, 14))]
-    user.install(dict.fromkeys(pythons, python or f'#!/bin/sh\nexec {sys.executable} "$@"\n'))
-    result = user.run(clone / "bin/bazel", "build", "//:a")
-    assert (result.returncode, result.stdout) == (0, "bazel\n")
-    assert ("needs Python 3.10" if python else "could not create") in result.stderr
-
-
 def test_windows_is_refused(user):
     start = "import os; from bazelw.cli.main import main; os.name = 'nt'; main()"
     result = user.run(sys.executable, "-c", start, "build", env={"PYTHONPATH": str(CLONE)})

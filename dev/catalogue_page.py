@@ -8,16 +8,25 @@ from bazelw.diagnose import catalogue
 
 PAGE = Path(__file__).resolve().parents[1] / "docs/remedies.md"
 THEMES = {
+    "apple": "Apple platforms",
     "command": "The command line",
     "compile": "Compiles",
+    "containers": "Container images",
+    "go": "Go",
     "host": "This machine",
+    "java": "Java, Kotlin and Maven",
+    "js": "JavaScript and TypeScript",
     "link": "Links",
     "modules": "Modules and lock files",
     "network": "Downloads",
     "platform": "Toolchains and platforms",
+    "python": "Python",
     "remote": "Remote services",
     "resources": "Memory and disk",
+    "rules": "Other rule sets",
+    "rust": "Rust",
     "version": "Bazel's version",
+    "windows": "Windows (saved logs)",
     "workspace": "The workspace",
 }
 INTRODUCTION = """\

@@ -28,7 +28,7 @@ EXAMPLES = {remedy_id: builds.read(path) for remedy_id, path in builds.paths().i
 BUILDS = {f"{name}-{number}": build for name in EXAMPLES for number, build in enumerate(EXAMPLES[name].builds, 1)}
 each_build = pytest.mark.parametrize("build", BUILDS.values(), ids=list(BUILDS))
 # The themes in which every remedy has a whole log.
-DONE = []
+DONE = ["apple", "containers", "go", "host", "java", "js", "platform", "python", "rules", "rust", "windows"]
 NEVER = "no log holds this"
 
 

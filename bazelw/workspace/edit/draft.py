@@ -7,7 +7,7 @@ from typing import Concatenate, ParamSpec
 
 from bazelw.system import files
 from bazelw.workspace import starlark
-from bazelw.workspace.edit.layout import NoEditError
+from bazelw.workspace.edit.layout import NoEditError, reparsed
 from bazelw.workspace.edit.limits import Limits
 from bazelw.workspace.starlark import Source
 
@@ -65,9 +65,7 @@ class Draft:
         source = self.source(path)
         try:
             data = edit(source, *arguments, **keywords)
-            self._parsed = starlark.parse(data)
-            if not self._parsed:
-                raise NoEditError("the edited file would not parse")
+            self._parsed = reparsed(data)
         except NoEditError as error:
             raise NoEditError(f"{self.name(path)}: {error}") from None
         self._put(path, source.data, data)

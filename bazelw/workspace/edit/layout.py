@@ -12,6 +12,7 @@ Node = ast.expr | ast.stmt | ast.keyword
 Splice = tuple[int, int, bytes]
 INDENT = b"    "
 _KEEP = re.compile(rb"#\s*keep\s*(:.*)?$")
+_LICENCE = re.compile(rb"(?i)copyright|licen[sc]e|\A#!")
 _GAP = re.compile(rb"(?:\s|#[^\n]*\n)*(,)?(?:\s|#[^\n]*\n)*")
 
 
@@ -26,6 +27,12 @@ def spliced(data: bytes, splices: Iterable[Splice]) -> bytes:
         parts += [data[position:start], text]
         position = end
     return b"".join([*parts, data[position:]])
+
+
+def reparsed(data: bytes) -> Source:
+    if source := starlark.parse(data):
+        return source
+    raise NoEditError("the edited file would not parse")
 
 
 def newline(data: bytes) -> bytes:
@@ -156,6 +163,31 @@ def after_statement(source: Source, statement: ast.stmt, lines: Sequence[bytes],
     if not is_joined:
         before += end_of_line
     return place, place, before + b"".join(line + end_of_line for line in lines)
+
+
+def after_docstring(source: Source) -> list[ast.stmt]:
+    body = source.tree.body
+    return body[1:] if ast.get_docstring(source.tree, clean=False) is not None else body
+
+
+def on_top(source: Source, lines: Sequence[bytes], is_joined: bool = False) -> Splice:
+    """Above the first statement and the comment that belongs to it, but below a licence."""
+    data, end_of_line, code = source.data, newline(source.data), after_docstring(source)
+    if not code:
+        return len(data), len(data), appended(data, lines)[len(data) :]
+    start = source.start(code[0])
+    if not starts_line(data, start):
+        raise NoEditError(f"line {code[0].lineno} holds more than one statement")
+    docstring_end = 0 if code[0] is source.tree.body[0] else source.end(source.tree.body[0])
+    place = above_comments(data, start, limit=docstring_end)
+    if not docstring_end and _LICENCE.search(data[place:start]):
+        place = start
+    text = b"".join(line + end_of_line for line in lines)
+    if place < start or not is_joined:
+        text += end_of_line
+    if docstring_end and place == next_line(data, docstring_end):
+        text = end_of_line + text
+    return place, place, text
 
 
 def appended(data: bytes, lines: Sequence[bytes], is_joined: bool = False) -> bytes:

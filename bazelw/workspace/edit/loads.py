@@ -1,15 +1,10 @@
 """Adds `load` statements where buildifier would put them."""
 
 import ast
-import re
 from collections.abc import Mapping
 
-from bazelw.workspace import starlark
 from bazelw.workspace.edit import layout
-from bazelw.workspace.edit.layout import NoEditError, Splice
 from bazelw.workspace.starlark import Load, Source
-
-_LICENCE = re.compile(rb"(?i)copyright|licen[sc]e|\A#!")
 
 
 def add_loads(source: Source, wanted: Mapping[str, Mapping[str, str]]) -> bytes:
@@ -17,7 +12,7 @@ def add_loads(source: Source, wanted: Mapping[str, Mapping[str, str]]) -> bytes:
     for label, symbols in wanted.items():
         for name, exported in symbols.items():
             if load := next((load for load in source.loads if load.label == label), None):
-                source = reparsed(_with_symbol(source, load, name, exported))
+                source = layout.reparsed(_with_symbol(source, load, name, exported))
     loaded = {load.label for load in source.loads}
     by_place: dict[int, list[bytes]] = {}
     leading = _leading_loads(source)
@@ -30,16 +25,10 @@ def add_loads(source: Source, wanted: Mapping[str, Mapping[str, str]]) -> bytes:
     splices = [
         layout.after_statement(source, leading[place - 1][0], lines, is_joined=True)
         if place
-        else _on_top(source, lines)
+        else layout.on_top(source, lines, is_joined=bool(leading))
         for place, lines in by_place.items()
     ]
     return layout.spliced(source.data, splices)
-
-
-def reparsed(data: bytes) -> Source:
-    if source := starlark.parse(data):
-        return source
-    raise NoEditError("the edited file would not parse")
 
 
 def _with_symbol(source: Source, load: Load, name: str, exported: str) -> bytes:
@@ -57,39 +46,13 @@ def _argument(source: Source, name: str, exported: str) -> bytes:
     return literal if name == exported else name.encode() + b" = " + literal
 
 
-def _code(source: Source) -> list[ast.stmt]:
-    """The statements after the docstring."""
-    body = source.tree.body
-    return body[1:] if ast.get_docstring(source.tree, clean=False) is not None else body
-
-
 def _leading_loads(source: Source) -> list[tuple[ast.stmt, Load]]:
     leading: list[tuple[ast.stmt, Load]] = []
-    for statement, load in zip(_code(source), source.loads, strict=False):
+    for statement, load in zip(layout.after_docstring(source), source.loads, strict=False):
         if not isinstance(statement, ast.Expr) or statement.value is not load.node:
             break
         leading.append((statement, load))
     return leading
-
-
-def _on_top(source: Source, lines: list[bytes]) -> Splice:
-    """Above the first statement and the comment that belongs to it, but below a licence."""
-    data, end_of_line, code = source.data, layout.newline(source.data), _code(source)
-    if not code:
-        return len(data), len(data), layout.appended(data, lines)[len(data) :]
-    start = source.start(code[0])
-    if not layout.starts_line(data, start):
-        raise NoEditError(f"line {code[0].lineno} holds more than one statement")
-    docstring_end = 0 if code[0] is source.tree.body[0] else source.end(source.tree.body[0])
-    place = layout.above_comments(data, start, limit=docstring_end)
-    if not docstring_end and _LICENCE.search(data[place:start]):
-        place = start
-    text = b"".join(line + end_of_line for line in lines)
-    if place < start or not _leading_loads(source):
-        text += end_of_line
-    if docstring_end and place == layout.next_line(data, docstring_end):
-        text = end_of_line + text
-    return place, place, text
 
 
 def _label_order(label: str) -> tuple[bool, str, bool, list[str], list[str]]:

@@ -38,6 +38,26 @@ def add_bazel_dep(source: Source, module: str, version: str, repo_name: str | No
     return layout.spliced(source.data, [splice])
 
 
+def comment_bazel_dep(source: Source, module: str, comments: list[bytes]) -> bytes:
+    """Puts comment lines above it."""
+    call = bazel_dep(source, module)
+    if not call or not comments:
+        return source.data
+    data, place = source.data, layout.line_start(source.data, source.start(call.node))
+    lines = [b"", *comments] if place and layout.line_at(data, place - 1).strip() else comments
+    return layout.spliced(data, [(place, place, b"".join(line + layout.newline(data) for line in lines))])
+
+
+def set_repo_name(source: Source, name: str) -> bytes:
+    """The name by which the module's own labels may refer to it."""
+    literal = layout.quoted(source, name)
+    if not (calls := source.calls_of("module")):
+        return layout.spliced(source.data, [layout.on_top(source, [b"module(repo_name = " + literal + b")"])])
+    if node := calls[0].argument("repo_name"):
+        return layout.spliced(source.data, [layout.with_new_value(source, node, name)])
+    return attributes.add_argument(source, calls[0], "repo_name", literal)
+
+
 def set_version(source: Source, call: Call, version: str) -> bytes:
     """Of a `bazel_dep` or a `single_version_override`."""
     node = call.argument("version")

@@ -1,0 +1,174 @@
+"""Loads for the rules and symbols that Bazel 9 no longer has built in, for the whole workspace in one pass."""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from bazelw.workspace import starlark
+from bazelw.workspace.edit import layout, loads
+from bazelw.workspace.edit.draft import Draft
+from bazelw.workspace.edit.layout import NoEditError
+from bazelw.workspace.modules import Graph
+from bazelw.workspace.plans import dependencies, own_files
+from bazelw.workspace.starlark import Source
+
+
+@dataclass(frozen=True)
+class Home:
+    """Where a symbol is now, and its name there."""
+
+    module: str
+    file: str
+    name: str
+
+
+# By module and package. The file is named after the symbol, in lower case with underscores.
+_PACKAGES = {
+    ("rules_cc", "cc"): "cc_binary cc_import cc_library cc_shared_library cc_static_library cc_test objc_import "
+    "objc_library",
+    ("rules_cc", "cc/common"): "cc_common CcInfo CcSharedLibraryHintInfo CcSharedLibraryInfo DebugPackageInfo",
+    ("rules_cc", "cc/toolchains"): "cc_toolchain cc_toolchain_alias cc_toolchain_suite CcToolchainConfigInfo "
+    "fdo_prefetch_hints fdo_profile memprof_profile propeller_optimize",
+    ("rules_shell", "shell"): "sh_binary sh_library sh_test",
+    ("rules_python", "python"): "py_binary py_library py_runtime py_test PyCcLinkParamsProvider PyInfo PyRuntimeInfo",
+    ("rules_java", "java"): "java_binary java_import java_library java_plugin java_test",
+    ("rules_java", "java/common"): "java_common JavaInfo JavaPluginInfo ProguardSpecProvider",
+    ("rules_java", "java/toolchains"): "java_package_configuration java_runtime java_toolchain",
+    ("protobuf", "bazel"): "cc_proto_library java_lite_proto_library java_proto_library proto_library",
+    ("protobuf", "bazel/common"): "proto_common ProtoInfo",
+    ("protobuf", "bazel/toolchains"): "proto_lang_toolchain",
+    ("apple_support", "xcode"): "available_xcodes xcode_config xcode_config_alias xcode_version",
+}
+_RENAMED = {"PyCcLinkParamsProvider": "PyCcLinkParamsInfo", "ProguardSpecProvider": "ProguardSpecInfo"}
+_ANDROID_RULES = ("aar_import", "android_binary", "android_library", "android_local_test", "android_sdk")
+# A workspace whose labels use one of these names gets its bazel_dep under that name.
+_OLD_NAMES = {"protobuf": "com_google_protobuf", "apple_support": "build_bazel_apple_support"}
+
+
+def _homes() -> dict[str, Home]:
+    homes = {rule: Home("rules_android", "rules:rules.bzl", rule) for rule in _ANDROID_RULES}
+    for (module, package), symbols in _PACKAGES.items():
+        for symbol in symbols.split():
+            name = _RENAMED.get(symbol, symbol)
+            stem = re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower()
+            homes[symbol] = Home(module, f"{package}:{stem}.bzl", name)
+    return homes
+
+
+HOMES = _homes()
+_SYMBOLS = frozenset(symbol.encode() for symbol in HOMES)
+_SCOPES = (ast.FunctionDef, ast.Lambda, ast.ListComp, ast.DictComp)
+_WORD = re.compile(rb"\w+")
+
+
+def add_missing_loads(draft: Draft, graph: Graph) -> list[str]:
+    """Returns what is left for a person."""
+    candidates, names = [], {home.module: home.module for home in HOMES.values()}
+    for path, data in own_files.starlark_files(draft):
+        if not _SYMBOLS.isdisjoint(_WORD.findall(data)):
+            candidates.append(path)
+        names |= {module: old for module, old in _OLD_NAMES.items() if f"@{old}//".encode() in data}
+    names = {module: dependencies.repository_name(graph, module) or name for module, name in names.items()}
+    unavailable = _unavailable(draft.root, graph, names)
+    left, needed = [], set()
+    for path in candidates:
+        try:
+            uses = list(_uses(draft.source(path)))
+            modules = {HOMES[symbol].module for symbol, _ in uses}
+            left += [unavailable[module] for module in sorted(modules & unavailable.keys())]
+            if uses := [(symbol, node) for symbol, node in uses if HOMES[symbol].module not in unavailable]:
+                draft.change(path, _with_loads, uses, names)
+                needed |= modules - unavailable.keys()
+        except NoEditError as error:
+            left.append(str(error))
+    for module in sorted(needed):
+        dependencies.declare_in_use(draft, graph, module, names[module])
+    return list(dict.fromkeys(left))
+
+
+def _unavailable(root: str, graph: Graph, names: dict[str, str]) -> dict[str, str]:
+    """The modules that cannot be made visible, each with the reason."""
+    reasons = {}
+    for module, name in names.items():
+        try:
+            dependencies.declare_in_use(Draft(root), graph, module, name)
+        except NoEditError as error:
+            reasons[module] = str(error)
+    return reasons
+
+
+def _uses(source: Source) -> Iterator[tuple[str, ast.expr]]:
+    """Each `native.symbol`, and each plain name of a symbol that nothing in scope binds."""
+    loaded = {name for load in source.loads for name in load.symbols}
+    # A file that asks whether Bazel has a rule copes with the answer itself.
+    tests = source.all_calls if b"hasattr" in source.data else []
+    tested = {call.string("", 1) for call in tests if call.function == "hasattr"}
+    scopes: list[tuple[ast.AST, set[str]]] = [(source.tree, loaded)]
+    while scopes:
+        scope, outer = scopes.pop()
+        nodes = _nodes_of(scope)
+        bound = outer | _bound_by(nodes)
+        for node in nodes:
+            if isinstance(node, _SCOPES):
+                scopes.append((node, bound))
+            elif isinstance(node, ast.Name) and node.id in HOMES and node.id not in bound:
+                yield node.id, node
+            elif isinstance(node, ast.Attribute) and _is_native_symbol(node) and node.attr not in tested:
+                yield node.attr, node
+
+
+def _is_native_symbol(node: ast.Attribute) -> bool:
+    return node.attr in HOMES and starlark.dotted_name(node.value) == "native"
+
+
+def _nodes_of(scope: ast.AST) -> list[ast.AST]:
+    """Without the insides of the scopes in it."""
+    nodes = list(ast.iter_child_nodes(scope))
+    for node in nodes:
+        if not isinstance(node, _SCOPES):
+            nodes += ast.iter_child_nodes(node)
+    return nodes
+
+
+def _bound_by(nodes: Iterable[ast.AST]) -> set[str]:
+    names = set()
+    for node in nodes:
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            names.add(node.id)
+        elif isinstance(node, ast.FunctionDef):
+            names.add(node.name)
+        elif isinstance(node, ast.arg):
+            names.add(node.arg)
+    return names
+
+
+def _with_loads(source: Source, uses: list[tuple[str, ast.expr]], repositories: dict[str, str]) -> bytes:
+    wanted: dict[str, dict[str, str]] = {}
+    splices = []
+    has_fields = any(isinstance(node, ast.Attribute) for _, node in uses)
+    taken = _bound_by(ast.walk(source.tree)) if has_fields else set()
+    for symbol, node in uses:
+        home, name = HOMES[symbol], symbol
+        repository = f"@{repositories[home.module]}//"
+        if isinstance(node, ast.Attribute):
+            layout.refuse_if_kept(source, node, f"line {node.lineno}")
+            name = _free_name(source, symbol, repository, taken)
+            splices.append((source.start(node), source.end(node), name.encode()))
+        if not any(name in load.symbols for load in source.loads):
+            wanted.setdefault(repository + home.file, {})[name] = home.name
+    return loads.add_loads(layout.reparsed(layout.spliced(source.data, splices)) if splices else source, wanted)
+
+
+def _free_name(source: Source, symbol: str, repository: str, taken: set[str]) -> str:
+    """A macro is often named after the rule that it wraps, so the rule may need another name."""
+    others = {
+        name
+        for load in source.loads
+        for name, exported in load.symbols.items()
+        if exported != symbol or not load.label.startswith(repository)
+    }
+    name = symbol
+    while name in taken or name in others:
+        name = f"_{name}" if name == symbol else f"{name}_"
+    return name

@@ -4,6 +4,7 @@ If stdout kept the real terminal it would overtake the relayed stderr, whose pro
 """
 
 import os
+import select
 
 _CHUNK = 1 << 16
 _MOST_BUFFERED = 1 << 21
@@ -75,8 +76,6 @@ class Channel:
             try:
                 data = data[os.write(2, data) :]
             except BlockingIOError:
-                import select
-
                 select.select([], [2], [])
             except OSError as error:
                 if isinstance(error, BrokenPipeError):

@@ -6,6 +6,7 @@ import os
 
 from bazelw.start import handover
 from bazelw.start.channel import Channel
+from bazelw.start.descriptors import readable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,11 +33,9 @@ class Child:
 
     def relay(self, observe: Callable[[bytes], None]) -> int:
         """Returns the exit code, or minus the signal that killed the child."""
-        import select
-
         channel, wakeup = self.channel, self._signals.wakeup
         while channel.is_open:
-            ready = select.select([channel.reader, wakeup], [], [])[0]
+            ready = readable([channel.reader, wakeup])
             if channel.reader in ready and (data := channel.pass_on()):
                 observe(data)
             if wakeup in ready:

@@ -2,7 +2,7 @@
 
 Bazel's client shares our process group, so a signal for the group (Ctrl-C, `kill -- -PGID`) reaches it unaided,
 and a second copy would count towards the three that kill the server. A signal for bazelw alone must be passed on.
-The two look the same from here. So a tiny shell, the witness, sits in the group and reports what reaches it.
+The two look the same from here. So a tiny shell, the monitor, sits in the group and reports what reaches it.
 """
 
 from __future__ import annotations
@@ -10,6 +10,7 @@ from __future__ import annotations
 import os
 
 from bazelw.start import signal
+from bazelw.start.descriptors import readable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,9 +18,9 @@ if TYPE_CHECKING:
 
 _STOPPING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _HANDLED = (*_STOPPING, signal.SIGQUIT, signal.SIGWINCH, signal.SIGCHLD)
-_WITNESS_SECONDS = 0.1
+_SECONDS_FOR_A_REPORT = 0.1
 # Its input ends only if bazelw was killed outright. Then it cancels the build, which would otherwise hold the lock.
-WITNESS = (
+_MONITOR_SCRIPT = (
     'for s in 1 2 3 15; do trap "echo $s; again=1" $s; done; '
     'while again=; read _ || [ "$again" ]; do :; done; kill "$1"'
 )
@@ -29,28 +30,26 @@ class Interrupted(BaseException):
     """The user's signal arrived while no Bazel was running."""
 
 
-class _Witness:
+class _Monitor:
     def __init__(self, pid: int, its_input: int, reports: int) -> None:
         self._pid, self._input, self._reports = pid, its_input, reports
         self._seen: list[bytes] = []
         os.set_blocking(reports, False)
 
     @classmethod
-    def start(cls, child: int) -> _Witness:
+    def start(cls, child: int) -> _Monitor:
         (stdin, its_input), (reports, stdout) = os.pipe(), os.pipe()
         actions = [(os.POSIX_SPAWN_DUP2, stdin, 0), (os.POSIX_SPAWN_DUP2, stdout, 1), (os.POSIX_SPAWN_CLOSE, 2)]
-        argv = ["sh", "-c", WITNESS, "sh", str(child)]
+        argv = ["sh", "-c", _MONITOR_SCRIPT, "sh", str(child)]
         pid = os.posix_spawn("/bin/sh", argv, {}, file_actions=actions, setsigmask=(), setsigdef=_HANDLED)
         os.close(stdin)
         os.close(stdout)
         return cls(pid, its_input, reports)
 
     def saw(self, signum: int) -> bool:
-        import select
-
         report = b"%d" % signum
         # Another signal's handler may run in the middle of this one, and read the report first.
-        while report not in self._seen and select.select([self._reports], [], [], _WITNESS_SECONDS)[0]:
+        while report not in self._seen and readable([self._reports], _SECONDS_FOR_A_REPORT):
             try:
                 if not (reports := os.read(self._reports, 512)):
                     break
@@ -62,7 +61,7 @@ class _Witness:
         self._seen.remove(report)
         return True
 
-    def dismiss(self) -> None:
+    def stop(self) -> None:
         os.kill(self._pid, signal.SIGKILL)
         os.waitpid(self._pid, 0)
         os.close(self._input)
@@ -76,7 +75,7 @@ class Signals:
         self.received: int | None = None
         self.on_resize: Callable[[], None] | None = None
         self._child: int | None = None
-        self._witness: _Witness | None = None
+        self._monitor: _Monitor | None = None
         self._interruptible = False
         self._ignored = [signum for signum in _HANDLED if signal.getsignal(signum) == signal.SIG_IGN]
         self.wakeup, writer = os.pipe()
@@ -98,7 +97,7 @@ class Signals:
                 return 0
             self._child = pid
             try:
-                self._witness = _Witness.start(pid)
+                self._monitor = _Monitor.start(pid)
             except OSError:
                 pass  # Then every signal is passed on, as a SIGTERM that does no harm twice.
             return pid
@@ -107,9 +106,9 @@ class Signals:
 
     def child_ended(self) -> None:
         self._child = self.on_resize = None
-        witness, self._witness = self._witness, None
-        if witness:
-            witness.dismiss()
+        monitor, self._monitor = self._monitor, None
+        if monitor:
+            monitor.stop()
 
     def restore(self) -> None:
         signal.set_wakeup_fd(-1)
@@ -117,7 +116,7 @@ class Signals:
             signal.signal(signum, signal.SIG_IGN if signum in self._ignored else signal.SIG_DFL)
 
     def __enter__(self) -> None:
-        """Inside, a signal raises Interrupted: for probes, pauses and prompts."""
+        """Inside, a signal raises Interrupted: for checks, pauses and prompts."""
         self._interruptible = True
         if self.received:
             self._interrupt()
@@ -138,7 +137,7 @@ class Signals:
             self.received = self.received or signum
             if self._interruptible:
                 self._interrupt()
-        if self._child and not (self._witness and self._witness.saw(signum)):
+        if self._child and not (self._monitor and self._monitor.saw(signum)):
             # SIGTERM cancels as gently as SIGINT does, and frees the lock, which SIGHUP does not.
             self.send(signal.SIGTERM if signum in _STOPPING else signum)
 

@@ -6,40 +6,112 @@ No text in the output can prove that a program did not start. With --script_path
 from __future__ import annotations
 
 import os
+import time
 
 from bazelw.bazel.invocation import Invocation
+from bazelw.bazel.pin import numbers
+from bazelw.bazel.rc import Options, RcFiles
 from bazelw.start import handover
-from bazelw.system import files
+from bazelw.system import environ, files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from bazelw.bazel.locate import Bazel
 
 _LONGEST_ARGUMENT = 120_000
+_LARGEST_SCRIPT = 1 << 26
+_SECONDS_UNTIL_ABANDONED = 24 * 3600
+_EVENT_FLAGS = ("bes_backend", "build_event_binary_file", "build_event_json_file", "build_event_text_file")
 # The script changes folder, which a direct run does without the program seeing it in OLDPWD.
 _KEEP_OLDPWD = 'cd() { local old=${OLDPWD-}; builtin cd "$@" && OLDPWD=$old && { [ "$old" ] || unset OLDPWD; }; }\n'
+_QUOTED_PROGRAM = " \\\n  '"  # The lines of `env`'s own arguments are indented further.
+
+
+def can_split(bazel: Bazel, invocation: Invocation) -> bool:
+    """Whether the two steps do just what a direct run would."""
+    if bazel.may_run_wrapper or invocation.reads_once:  # The program may need the variables of tools/bazel.
+        return False
+    options = RcFiles(invocation, bazel.root, bazel.label).in_force(invocation)
+    if options.named("script_path") or not options.is_on("run", default=True):
+        return False
+    if not (releases := _releases_that_differ(options)):
+        return True
+    version = numbers(bazel.version())
+    return bool(version) and not any(first <= version < end for first, end in releases)
+
+
+def _releases_that_differ(options: Options) -> list[tuple[tuple[int, ...], tuple[int, ...]]]:
+    """From which release, and until which, --script_path drops the effect of one of these options."""
+    releases: list[tuple[tuple[int, ...], tuple[int, ...]]] = []
+    if options.named("run_env"):
+        releases.append(((8, 0), (8, 1)))
+    if any(options.last(name) for name in _EVENT_FLAGS):  # No execRequest event is posted.
+        releases.append(((7,), (1000,)))
+    return releases
 
 
 class RunScript:
+    """The file exists only from the end of the build to the start of the program, so a kill seldom leaves it."""
+
     def __init__(self) -> None:
-        name = f"bazelw-run-{os.urandom(8).hex()}"
-        self._folder = os.path.abspath(os.path.join(os.environ.get("TMPDIR") or "/tmp", name))
-        os.mkdir(self._folder, 0o700)  # The script will hold arguments and variables.
-        self._path = os.path.join(self._folder, "run")
+        self._path = os.path.join(_private_folder(), os.urandom(8).hex())
 
     def requested_in(self, invocation: Invocation) -> Invocation:
         return Invocation(invocation.startup, invocation.command, [f"--script_path={self._path}", *invocation.args])
 
     def start(self) -> None:
         """Returns only if Bazel wrote no script."""
-        text = os.fsdecode(files.read_bytes(self._path, _LONGEST_ARGUMENT))
-        shell = text.partition("\n")[0].removeprefix("#!").strip()
-        if len(os.fsencode(text)) == _LONGEST_ARGUMENT or (text and not shell.endswith("bash")):
-            handover.become(self._path, [], os.environ)
+        text = os.fsdecode(files.read_bytes(self._path, _LARGEST_SCRIPT))
         self.discard()
-        if text:
-            program, *args = [shell] if files.is_program(shell) else shell.split()
-            handover.become(program, [*args, "-c", _KEEP_OLDPWD + text, "bazel"], os.environ)
+        if not text:
+            return
+        shell = text.partition("\n")[0].removeprefix("#!").strip()
+        program, *args = [shell] if files.is_program(shell) else shell.split()
+        text = _with_program_protected(text, shell)
+        if shell.endswith("bash"):
+            text = _KEEP_OLDPWD + text
+        if len(os.fsencode(text)) < _LONGEST_ARGUMENT:
+            handover.become(program, [*args, "-c", text, "bazel"], os.environ)
+        with open(self._path, "wb") as file:
+            file.write(os.fsencode(f'command -p rm -f "$0"\n{text}'))
+        handover.become(program, [*args, self._path], os.environ)
 
     def discard(self) -> None:
-        for remove, path in ((os.unlink, self._path), (os.rmdir, self._folder)):
+        """Also removes the scripts of runs that were killed."""
+        folder = os.path.dirname(self._path)
+        for name in files.list_folder(folder):
+            path = os.path.join(folder, name)
             try:
-                remove(path)
+                if path == self._path or time.time() - os.stat(path).st_mtime > _SECONDS_UNTIL_ABANDONED:
+                    os.unlink(path)
             except OSError:
                 pass
+
+
+def _private_folder() -> str:
+    """A script holds arguments and variables, and is run. In CI there is often no home to write to."""
+    in_temporary = os.path.abspath(os.path.join(os.environ.get("TMPDIR") or "/tmp", f"bazelw-run-{os.geteuid()}"))
+    for folder in (os.path.join(environ.cache_folder(), "run"), in_temporary):
+        if os.path.isabs(folder) and _make_private(folder):
+            return folder
+    raise PermissionError(f"{in_temporary} cannot be made a private folder")
+
+
+def _make_private(folder: str) -> bool:
+    try:
+        os.makedirs(folder, 0o700, exist_ok=True)
+        status = os.lstat(folder)
+    except OSError:
+        return False
+    return status.st_uid == os.geteuid() and not status.st_mode & 0o077 and os.access(folder, os.W_OK)
+
+
+def _with_program_protected(text: str, shell: str) -> str:
+    """The script starts the program through `env`, which takes a path with `=` in it for an assignment."""
+    before, *pieces = text.split(_QUOTED_PROGRAM)
+    while pieces:
+        is_outside_quotes = before.replace("'\\''", "").count("'") % 2 == 0  # Else it is in a variable's value.
+        if is_outside_quotes:
+            return f"""{before} \\\n  {shell} -c 'exec "$0" "$@"' '{_QUOTED_PROGRAM.join(pieces)}"""
+        before += _QUOTED_PROGRAM + pieces.pop(0)
+    return text

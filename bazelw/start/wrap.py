@@ -83,13 +83,9 @@ def _is_mistyped(command: str) -> bool:
 
 
 def _can_split_run(bazel: Bazel, invocation: Invocation) -> bool:
-    """Not behind tools/bazel, whose variables the program may need, nor where --script_path is not ours to use."""
-    from bazelw.bazel.rc import RcFiles
+    from bazelw.start import run_script
 
-    if bazel.may_run_wrapper or invocation.reads_once:
-        return False
-    options = RcFiles(invocation, bazel.root).in_force(invocation)
-    return not options.named("script_path") and options.is_on("run", default=True)
+    return run_script.can_split(bazel, invocation)
 
 
 def _session(bazel: Bazel, given: Invocation, recalled: list[Remembered]) -> Session:

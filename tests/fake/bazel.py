@@ -38,7 +38,14 @@ def leave_daemon():
         os._exit(0)
 
 
+def write_script(text):
+    path = next(word for word in sys.argv if word.startswith("--script_path=")).partition("=")[2]
+    with open(path, "w") as file:
+        file.write(text)
+
+
 STEPS = {
+    "script": write_script,
     "out": lambda *args: write(1, *args),
     "err": lambda *args: write(2, *args),
     "cat": lambda: os.write(1, sys.stdin.buffer.read()),

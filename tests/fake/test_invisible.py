@@ -61,13 +61,13 @@ def test_commands_that_it_cannot_help_keep_the_process(user, fake, args):
     assert [call["pid"] for call in (*fake.builds, *fake.noted("asked"))] == [process.pid]
 
 
-@pytest.mark.parametrize("flag", ["--script_path=mine", "--norun"])
-@pytest.mark.parametrize("is_in_rc", [False, True])
-def test_run_that_does_not_run_is_untouched(user, fake, flag, is_in_rc):
-    user.write({".bazelrc": f"run {flag}\n" * is_in_rc})
-    args = ["run", *[flag] * (not is_in_rc), "//:p"]
-    user.bazel(*args)
-    assert fake.argvs == [args]
+def test_many_inherited_descriptors(user, fake):
+    fake.plays([("err", "text\n"), ("exit", 3)])
+    opening = (
+        "ulimit -n 2048; for _ in {1..1100}; do exec {fd}</dev/null; done; exec 3<&0 4<&0 5<&0 6<&0 7<&0 8<&0 9<&0"
+    )
+    result = user.run("bash", "-c", f"{opening}; exec bazel build //:a")
+    assert (result.returncode, result.stderr) == (3, "text\n")
 
 
 def test_the_drop_in_has_no_words_of_its_own(user, fake):

@@ -39,6 +39,7 @@ _VARYING = {
     r"/tmp/bazelw-[\w-]+": "/tmp/bazelw-scratch",
     r"(?<=bazelw-scratch)/tmp\w{8}/": "/",
 }
+_LAB = "/opt/lab"
 _LONGEST_FILE = 20_000
 
 
@@ -49,7 +50,7 @@ def record(build: Build) -> Build:
     with _emptied(home), _server(build.http_status, home / "project") as address:
 
         def local(text: str) -> str:
-            return text.replace(HOME, str(home)).replace(SERVER, address)
+            return text.replace(HOME, str(home)).replace(SERVER, address).replace(_LAB, str(lab.LAB))
 
         base = _output_base(build.bazel)
         neutral = functools.partial(_neutral, version=build.bazel, address=address)
@@ -225,7 +226,7 @@ def _neutral(text: str, version: str, address: str) -> str:
         lab.LAB / "out" / version: OUTPUT_ROOT,
         lab.LAB / version / "share/bazel": OUTPUT_ROOT,
         FOLDER / version: HOME,
-        lab.LAB: "/opt/lab",
+        lab.LAB: _LAB,
         address: SERVER,
     }
     for real, shown in paths.items():

@@ -27,8 +27,8 @@ each_remedy = pytest.mark.parametrize("remedy", REMEDIES, ids=lambda remedy: rem
 EXAMPLES = {remedy_id: builds.read(path) for remedy_id, path in builds.paths().items()}
 BUILDS = {f"{name}-{number}": build for name in EXAMPLES for number, build in enumerate(EXAMPLES[name].builds, 1)}
 each_build = pytest.mark.parametrize("build", BUILDS.values(), ids=list(BUILDS))
-# The themes in which every remedy has a whole log.
-DONE = ["apple", "containers", "go", "host", "java", "js", "platform", "python", "rules", "rust", "windows"]
+# The themes in which a remedy may still lack a whole log.
+NOT_DONE = ["command", "compile", "modules", "network", "version", "workspace"]
 NEVER = "no log holds this"
 
 
@@ -92,7 +92,7 @@ def ways_to_break(match, build):
 def test_a_broken_match_fails_its_example(remedy):
     tag = f"[{remedy.id}]"
     answered = [build for build in EXAMPLES[remedy.id].builds if tag in build.answer]
-    if not answered and builds.paths()[remedy.id].parent.name not in DONE:
+    if not answered and builds.paths()[remedy.id].parent.name in NOT_DONE:
         pytest.skip("it has no whole log yet")
     assert answered, "give it a whole log: see docs/writing-remedies.md"
     build = min(answered, key=lambda build: build.saved)

@@ -17,6 +17,7 @@ import psutil
 PROGRAMS = ("bash", "cc", "g++", "gcc", "ld", "sh")
 _GIGABYTE = 2**30
 _CORES = 8
+_USER = 1000
 _READERS = ("stat", "lstat", "access", "readlink", "listdir", "scandir", "open")
 _OURS = (
     "/dev/",
@@ -37,9 +38,18 @@ def fix_hardware() -> None:
     os.statvfs = lambda path: SimpleNamespace(f_files=2**20, f_favail=2**19, f_flag=0)
     os.path.ismount = lambda path: path == "/"
     os.uname = lambda: os.uname_result(("Linux", "host", "6.8.0", "#1", "x86_64"))
-    os.getuid = os.geteuid = lambda: 1000
+    os.getuid = os.geteuid = lambda: _USER
+    os.stat, os.lstat, os.fstat = map(_as_owner, (os.stat, os.lstat, os.fstat))
     socket.socket.connect = socket.getaddrinfo = _refuse
     time.sleep = lambda seconds: None
+
+
+def _as_owner(stat: Callable[..., os.stat_result]) -> Callable[..., os.stat_result]:
+    def call(*args, **kwargs):
+        fields, named = stat(*args, **kwargs).__reduce__()[1]
+        return os.stat_result((*fields[:4], _USER, *fields[5:]), named)
+
+    return call
 
 
 def _refuse(*_args: object, **_kwargs: object) -> None:

@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import sys
 
-from dev import lab
+from dev import buildifier, lab
 
 DEBIAN_PACKAGES = (
     "g++ binutils clang libclang-rt-dev lld mold ccache zlib1g-dev g++-aarch64-linux-gnu g++-arm-linux-gnueabihf "
@@ -53,6 +53,7 @@ def main():
     for version in lab.VERSIONS:
         lab.install_bazel(version)
     lab.install_neighbours()
+    buildifier.install()
 
 
 if __name__ == "__main__":

@@ -15,3 +15,17 @@ def flag_set(actions, flag_groups):
 def feature(name, enabled = False, flag_sets = []):
     unused = {field: [] for field in ["env_sets", "requires", "implies", "provides"]}
     return _Info(type_name = "feature", name = name, enabled = enabled, flag_sets = flag_sets, **unused)
+
+def _unsupported(**_):
+    fail("The lab's rules_cc does not have this.")
+
+# @bazel_tools loads these too.
+action_config = _unsupported
+artifact_name_pattern = _unsupported
+env_entry = _unsupported
+env_set = _unsupported
+feature_set = _unsupported
+make_variable = _unsupported
+tool = _unsupported
+variable_with_value = _unsupported
+with_feature_set = _unsupported

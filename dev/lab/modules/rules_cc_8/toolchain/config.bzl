@@ -1,6 +1,6 @@
 """The system's compiler as a toolchain for the C++ rules that are built into Bazel 8."""
 
-load("@local_compiler//:path.bzl", "COMPILER")
+load("@local_compiler//:path.bzl", "COMPILER", "INCLUDE_FOLDERS")
 load("//cc:cc_toolchain_config_lib.bzl", "feature", "flag_group", "flag_set", "tool_path")
 
 def _config(ctx):
@@ -9,7 +9,7 @@ def _config(ctx):
     return cc_common.create_cc_toolchain_config_info(
         ctx = ctx,
         compiler = "gcc",
-        cxx_builtin_include_directories = ["/"],
+        cxx_builtin_include_directories = INCLUDE_FOLDERS + ["/usr/lib"],
         features = [feature("supports_pic", True), feature("default_link_libs", True, [libraries])],
         target_cpu = "k8",
         target_libc = "host",

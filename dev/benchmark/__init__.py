@@ -1,0 +1,1 @@
+"""Measures bazelw beside bare Bazel. docs/performance.md gives the method and the figures."""

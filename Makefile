@@ -14,7 +14,7 @@ dev: .venv/dev-ready
 	@touch $@
 
 demo: dev
-	@$(VENV_PYTHON) -m dev.demo
+	@$(VENV_PYTHON) -m dev.demo $(ARGS)
 
 quick: dev
 	$(VENV_PYTHON) -m pytest -q -n 2 --ignore tests/real $(ARGS)

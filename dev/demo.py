@@ -1,7 +1,8 @@
-"""Builds a broken workspace through bazelw, with your Bazel or with one that it installs."""
+"""Builds a broken workspace through bazelw, with a Bazel that it installs."""
 
+import argparse
 import os
-import re
+import platform
 import shlex
 import shutil
 import subprocess
@@ -12,25 +13,24 @@ from bazelw.bazel.locate import NoBazelError, Search
 from dev import lab
 from tests.user import CLONE
 
+VERSION = "8.7.0"
 COMMANDS = {"link": ["build", "-c", "opt"], "portable": ["build", "--connect_timeout_secs=60", "-c", "opt"]}
 
 
-def find_bazel():
+def choose(own_bazel):
+    """A Bazel, and the workspace for it. The C++ rules of one that is not the lab's may need the network."""
+    if not own_bazel and (sys.platform, platform.machine()) == ("linux", "x86_64"):
+        return str(lab.install_bazel(VERSION)), "link" if shutil.which("g++") else "portable"
     try:
-        return Search(None, []).choose().path
+        return Search(None, []).choose().path, "portable"
     except NoBazelError:
-        return str(lab.install_bazel("6.5.0"))
-
-
-def has_native_cxx(bazel):
-    """From 8 on the C++ rules come from the network, and only Linux has a libgcc."""
-    said = subprocess.run([bazel, "--version"], capture_output=True, text=True, check=False).stdout
-    return sys.platform == "linux" and shutil.which("g++") and not re.match(r"bazel (?:[89]|\d\d)", said)
+        sys.exit("No Bazel was found. The demonstration can install one only on Linux on x86-64.")
 
 
 def main():
-    bazel = find_bazel()
-    name = "link" if has_native_cxx(bazel) else "portable"
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--own-bazel", action="store_true", help="use the Bazel on PATH, and install nothing")
+    bazel, name = choose(parser.parse_args().own_bazel)
     with tempfile.TemporaryDirectory(prefix="bazelw-demo-") as scratch:
         workspace = shutil.copytree(CLONE / "docs/demo" / name, f"{scratch}/{name}")
         env = {key: value for key, value in os.environ.items() if key not in ("CI", "BAZELW_MODE")}

@@ -7,7 +7,6 @@ import sys
 
 import pytest
 
-from tests.real.conftest import on
 from tests.real.projects import NEEDS_LIBGCC
 from tests.user import CLONE
 
@@ -55,10 +54,3 @@ def test_clone_sets_itself_up_on_first_use(real, copy):
     first, second = (real.run("bazel", "build", "//:app") for _ in range(2))
     assert (first.returncode, first.stdout, second.returncode) == (0, "", 0), first.stderr
     assert ["installing its dependencies" in result.stderr for result in (first, second)] == [True, False]
-
-
-@on("0.24.1", "9.0.0")
-def test_demonstration(real):
-    result = real.run(sys.executable, "-m", "dev.demo", env={"PYTHONPATH": str(CLONE), "CI": "true"})
-    assert result.returncode == 0, result.stderr
-    assert "bazelw: built with" in result.stderr

@@ -9,7 +9,7 @@ from dev import lab
 from tests.conftest import require
 from tests.user import User
 
-DEFAULT = "6.5.0"
+DEFAULT = "8.7.0"
 
 
 def on(*versions):
@@ -38,12 +38,14 @@ def remove_contents(folder):
 def workspaces(tmp_path_factory):
     folder = tmp_path_factory.mktemp("real")
     yield folder
+    cleaners = []
     for root in folder.glob("*/workspace"):
         remove_contents(root)
-        (root / "WORKSPACE").touch()
-        subprocess.run(
-            [lab.launcher(root.parent.name), "clean", "--expunge"], cwd=root, capture_output=True, check=False
-        )
+        lab.write_files(root, {"WORKSPACE": "", "MODULE.bazel": ""})
+        argv = [lab.launcher(root.parent.name), "clean", "--expunge"]
+        cleaners.append(subprocess.Popen(argv, cwd=root, stderr=subprocess.DEVNULL))
+    for cleaner in cleaners:
+        cleaner.wait()
 
 
 class RealUser(User):

@@ -9,6 +9,7 @@ NEEDS_LIBGCC = {
     "BUILD": 'cc_binary(name = "app", srcs = ["app.c"], linkopts = ["-nodefaultlibs", "-lc"])\n',
     "app.c": DIVIDES,
 }
+OLD_STANDARD = {".bazelrc": "build --cxxopt=-std=c++14 --host_cxxopt=-std=c++14\n"}
 NEEDS_CXX17 = '#if __cplusplus < 201703L\n#error "This library requires C++17 or later"\n#endif\n'
 AS_TOOL = 'genrule(name = "generated", outs = ["generated.txt"], tools = [":app"], cmd = "$(location :app) >$@")\n'
 
@@ -27,43 +28,72 @@ def failing_test(script):
     }
 
 
+def with_cc_loads(texts):
+    """For Bazel 9, which has no C++ rules of its own."""
+    load = 'load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")\n'
+    loaded = {path: load + text for path, text in texts.items() if path.endswith("BUILD")}
+    return texts | loaded | {"MODULE.bazel": 'bazel_dep(name = "rules_cc", version = "0.2.14")\n'}
+
+
 def dependency(name, texts):
-    texts = {f"third_party/{name}/{path}": text for path, text in ({"WORKSPACE": ""} | texts).items()}
-    return texts | {"WORKSPACE": f'local_repository(name = "{name}", path = "third_party/{name}")\n'}
+    """@name, as a module in the tree."""
+    texts = {"MODULE.bazel": f'module(name = "{name.lower()}")\n'} | texts
+    module = (
+        f'bazel_dep(name = "{name.lower()}", repo_name = "{name}")\n'
+        f'local_path_override(module_name = "{name.lower()}", path = "third_party/{name}")\n'
+    )
+    return {f"third_party/{name}/{path}": text for path, text in texts.items()} | {"MODULE.bazel": module}
 
 
-def cross(triple, rc=""):
-    """A hand-written toolchain for one of Debian's cross compilers, chosen by --config=board."""
-    tools = '["gcc", "ld", "ar", "cpp", "gcov", "nm", "objdump", "objcopy", "strip", "dwp"]'
-    texts = ["host_system_name", "target_system_name", "target_libc", "abi_version", "abi_libc_version"]
-    files = ["all", "compiler", "dwp", "linker", "objcopy", "strip"]
-    return {
-        "cross/config.bzl": f"""
+TOOLCHAIN_CONFIG = """
 load("@bazel_tools//tools/cpp:cc_toolchain_config_lib.bzl", "tool_path")
+
+TOOLS = ["gcc", "ld", "ar", "cpp", "gcov", "nm", "objdump", "objcopy", "strip", "dwp"]
+NAMES = ["host_system_name", "target_system_name", "target_libc", "abi_version", "abi_libc_version"]
 
 def _config(ctx):
     return cc_common.create_cc_toolchain_config_info(
         ctx = ctx, toolchain_identifier = "board", target_cpu = "board", compiler = "gcc",
-        {", ".join(f'{name} = "any"' for name in texts)},
-        tool_paths = [tool_path(name = tool, path = "/usr/bin/{triple}-" + tool) for tool in {tools}],
+        tool_paths = [tool_path(name = tool, path = "/usr/bin/%s-" + tool) for tool in TOOLS],
         cxx_builtin_include_directories = ["/usr"],
+        **{name: "any" for name in NAMES}
     )
 
 config = rule(implementation = _config, provides = [CcToolchainConfigInfo])
-""",
-        "cross/BUILD": f"""
+"""
+TOOLCHAIN = """
 load(":config.bzl", "config")
 package(default_visibility = ["//visibility:public"])
 filegroup(name = "none")
 config(name = "config")
 cc_toolchain(
-    name = "board", toolchain_identifier = "board", toolchain_config = ":config",
-    {", ".join(f'{name}_files = ":none"' for name in files)},
+    name = "compiler", toolchain_identifier = "board", toolchain_config = ":config", all_files = ":none",
+    compiler_files = ":none", dwp_files = ":none", linker_files = ":none", objcopy_files = ":none",
+    strip_files = ":none",
 )
-cc_toolchain_suite(name = "suite", toolchains = {{"board": ":board"}})
-""",
-        ".bazelrc": "build:board --crosstool_top=//cross:suite --cpu=board\n"
-        "build:board --host_crosstool_top=@bazel_tools//tools/cpp:toolchain\n" + rc,
+"""
+BY_PLATFORM = """
+constraint_setting(name = "kind")
+constraint_value(name = "is_board", constraint_setting = ":kind")
+platform(name = "board", constraint_values = [":is_board"])
+toolchain(
+    name = "toolchain", toolchain = ":compiler", target_compatible_with = [":is_board"],
+    toolchain_type = "@bazel_tools//tools/cpp:toolchain_type",
+)
+"""
+
+
+def cross(triple, rc="", major=8):
+    """A hand-written toolchain for one of Debian's cross compilers, chosen by --config=board."""
+    if major >= 7:
+        choice, flags = BY_PLATFORM, "--platforms=//cross:board --extra_toolchains=//cross:toolchain"
+    else:
+        choice = 'cc_toolchain_suite(name = "suite", toolchains = {"board": ":compiler"})\n'
+        flags = "--crosstool_top=//cross:suite --cpu=board --host_crosstool_top=@bazel_tools//tools/cpp:toolchain"
+    return {
+        "cross/config.bzl": TOOLCHAIN_CONFIG % triple,
+        "cross/BUILD": TOOLCHAIN + choice,
+        ".bazelrc": f"build:board {flags}\n{rc}",
     }
 
 

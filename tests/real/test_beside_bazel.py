@@ -24,7 +24,7 @@ def slow_build(real):
     )
 
 
-@on("0.24.1", "7.7.1", "9.0.0")
+@on(*lab.VERSIONS)
 def test_final_screen_is_the_same(real):
     real.write(failing_test("seq 20"))
     screens = []
@@ -37,7 +37,7 @@ def test_final_screen_is_the_same(real):
     assert screens[1] == screens[2]
 
 
-@on("0.24.1", "7.7.1")
+@on("9.0.0")
 def test_so_is_that_of_a_no_op_build(real):
     real.write(NOTE)
     screens = []
@@ -48,7 +48,7 @@ def test_so_is_that_of_a_no_op_build(real):
     assert screens[1] == screens[2]
 
 
-@on("0.24.1", "7.7.1")
+@on("0.24.1", "9.0.0")
 def test_ctrl_c(real):
     terminal = slow_build(real).terminal(BAZEL, "build", "//:note")
     wait_until((real.root / "started").exists)
@@ -57,7 +57,7 @@ def test_ctrl_c(real):
     assert (terminal.raw.count(b"caught interrupt signal"), terminal.raw.count(b"caught terminate")) == (1, 0)
 
 
-@on("0.24.1", "7.7.1")
+@on("9.0.0")
 def test_only_the_third_ctrl_c_kills_the_server(real):
     server = psutil.Process(int(real.plain("info", "server_pid").stdout))
     terminal = slow_build(real).terminal(BAZEL, "build", "//:note")
@@ -80,7 +80,7 @@ def test_only_the_third_ctrl_c_kills_the_server(real):
     assert len(real.calls()) == 1
 
 
-@on("7.7.1")
+@on("9.0.0")
 def test_build_goes_on_after_ctrl_backslash_a_resize_and_ctrl_z(real):
     steps = f'"touch {real.root}/started; until [ -e {real.root}/go ]; do sleep 0.1; done; touch $@", local = 1'
     real.write({"BUILD": NOTE["BUILD"].replace('"touch $@"', steps)})
@@ -97,7 +97,7 @@ def test_build_goes_on_after_ctrl_backslash_a_resize_and_ctrl_z(real):
     assert (shell.finish(), shell.raw.count(b"Sending SIGQUIT"), len(real.calls())) == (0, 1, 1)
 
 
-@on("7.7.1")
+@on("9.0.0")
 @pytest.mark.parametrize(("signum", "status"), [(signal.SIGINT, 8), (signal.SIGTERM, 8), (signal.SIGHUP, -1)])
 def test_signal_for_the_wrapper_alone_frees_the_lock(real, signum, status):
     process = slow_build(real).start(BAZEL, "build", "//:note")
@@ -108,7 +108,6 @@ def test_signal_for_the_wrapper_alone_frees_the_lock(real, signum, status):
     assert real.plain("--noblock_for_lock", "info", "release").returncode == 0
 
 
-@on("0.24.1", "7.7.1")
 def test_interactive_program_has_the_real_terminal(real):
     script = (
         '#!/bin/sh\ntrap "echo caught; exit 6" INT\n[ "$(tty)" = "$(tty <&2)" ] && echo "name for $$?"\n'
@@ -124,7 +123,7 @@ def test_interactive_program_has_the_real_terminal(real):
     assert terminal.finish() == 6
 
 
-@on("0.24.1", "7.7.1")
+@on("0.24.1", "7.7.1", "8.7.0")
 def test_program_gets_the_same_world(real):
     script = (
         '#!/bin/sh\nprintf "[%s]" "$@"; pwd; ls /proc/$$/fd; env | grep -v -e ^_= -e ^JAVA_HOME= | '
@@ -133,12 +132,12 @@ def test_program_gets_the_same_world(real):
     real.write({"BUILD": 'sh_binary(name = "p", srcs = ["p.sh"])', "p.sh": script})
     (real.scratch / "tmp").mkdir()
     args, env = ["run", "//:p", "--", "", "a 'b\n", os.fsdecode(b"\xff"), "--"], {"TMPDIR": str(real.scratch / "tmp")}
-    bare, wrapped = (real.run(one, *args, env=env, text=False) for one in (real.installed / "bazel", BAZEL))
+    bare, wrapped = (real.run(bazel, *args, env=env, text=False) for bazel in (real.installed / "bazel", BAZEL))
     assert (wrapped.stdout, wrapped.returncode) == (bare.stdout, -signal.SIGUSR1)
     assert not list(real.scratch.glob("tmp/bazelw*"))
 
 
-@on("0.24.1", "7.7.1")
+@on("0.24.1")
 def test_what_configure_parses(real):
     for args in (["--version"], ["--batch", "version"]):
         bare, wrapped = real.plain(*args), real.bazel(*args)
@@ -173,7 +172,7 @@ def test_bazelisk_and_tools_bazel_behind_it(real, bazelisk, call):
 def test_bazelisk_in_front(real, bazelisk, way):
     if way == "pin":
         real.env["USE_BAZEL_VERSION"] = str(BAZEL)
-        (real.installed / "real").rename(real.installed / "bazel-6.5.0")
+        (real.installed / "real").rename(real.installed / f"bazel-{real.version}")
     else:
         real.write({"tools/bazel": f'#!/bin/sh\nexec {BAZELW} "$@"\n'})
     result = real.run(bazelisk, "build", "//:app")

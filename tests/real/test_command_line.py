@@ -8,7 +8,7 @@ TWO = {"client/BUILD": NOTE["BUILD"].replace("note", "client"), "server/BUILD": 
 ECHO = {"BUILD": 'sh_binary(name = "echo", srcs = ["echo.sh"])', "echo.sh": '#!/bin/sh\nprintf "[%s]" "$@"\n'}
 
 
-@on("0.24.1", "7.7.1", "9.0.0")
+@on("0.24.1", "6.5.0", "8.7.0", "9.0.0")
 def test_only_top_level_target(real):
     real.write(
         {"lib/BUILD": 'genrule(name = "lib", outs = ["l"], cmd = "touch $@", visibility = ["//visibility:public"])'}
@@ -18,7 +18,7 @@ def test_only_top_level_target(real):
     assert real.explains("build", "-c", "opt", exit_code=2, env={"CI": "true"}).ids == ["missing-target"]
 
 
-@on("0.24.1", "9.0.0")
+@on("9.0.0")
 def test_target_from_the_enclosing_repositorys_manual(real):
     manual = (
         "    bazel build -c dbg //client\n"
@@ -32,6 +32,7 @@ def test_target_from_the_enclosing_repositorys_manual(real):
     assert (result.added, "BUILDING.rst:3" in result.said) == (["//server:server"], True)
 
 
+@on("9.0.0")
 def test_order_of_evidence(real):
     real.write(TWO | NOTE | {"README.md": "Run `bazel build --copt //client //:note`.\n"})
     assert real.fixes("build", "--copt", "//client").attempts[-1]["argv"] == ["build", "//client"]
@@ -42,13 +43,14 @@ def test_order_of_evidence(real):
     assert "does not find" in real.explains("build", exit_code=2).said
 
 
-@on("7.7.1", "9.0.0")
+@on("9.0.0")
 def test_no_evidence(real):
     said = real.write(TWO).explains("build", exit_code=2).said
     assert all(text in said for text in ("//client:client", "//server:server", "-- $TARGETS", 'missing-target = "off"'))
     assert real.explains("test", exit_code=4).ids == ["missing-target"]
 
 
+@on("9.0.0")
 def test_picker(real):
     terminal = real.write(TWO).terminal(BAZEL, "build")
     terminal.expect("which one")
@@ -56,6 +58,7 @@ def test_picker(real):
     assert (terminal.finish(), real.calls()[-1]) == (0, "build //server:server")
 
 
+@on("9.0.0")
 def test_empty_on_purpose(real):
     real.write(NOTE | {"empty/BUILD": "", "none.txt": ""})
     for args in (["--"], ["--target_pattern_file=none.txt"], ["//empty:all"]):
@@ -92,12 +95,12 @@ def test_renamed_flags(real):
     assert "--local_resources=memory=9 in .bazelrc:2" in real.explains("build", "//:note", exit_code=2).said
 
 
+@on("6.5.0")
 def test_newer_name_on_an_older_bazel(real):
     result = real.write(NOTE).fixes("build", "--local_resources=cpu=2", "//:note")
     assert result.added == ["--local_cpu_resources=2"]
 
 
-@on("6.5.0", "7.7.1")
 @pytest.mark.parametrize(
     ("typed", "meant"),
     [
@@ -118,8 +121,8 @@ def test_run_arguments_need_consent(real):
     assert real.fixes(*args).stdout == "[in][--to=two words][--output_base=mine]"
 
 
-@on("0.24.1", "7.7.1")
-def test_run_is_mended_and_starts_once_on_the_real_stdin(real):
+@on("0.24.1", "8.7.0")
+def test_run_is_fixed_and_starts_once_on_the_real_stdin(real):
     real.write(program(ATOMIC))
     real.write(
         {

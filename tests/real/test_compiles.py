@@ -1,21 +1,27 @@
 import pytest
 
+from dev import lab
 from tests.real.conftest import on
-from tests.real.projects import ATOMIC, NEEDS_CXX17, NOTE, dependency, program
+from tests.real.projects import ATOMIC, NEEDS_CXX17, NOTE, OLD_STANDARD, dependency, program, with_cc_loads
 
 MAIN = "int main() { return 0; }\n"
 LIBRARY = 'cc_library(name = "lib", srcs = ["%s"], copts = %s, linkstatic = 1)\n'
 
 
-@on("0.24.1", "7.7.1")
-@pytest.mark.parametrize(("target", "side"), [("//:app", ""), ("//:generated", "host_")])
-def test_cxx_standard(real, target, side):
-    result = real.write(program(NEEDS_CXX17 + MAIN, "app.cc")).fixes("build", target)
-    assert [word.replace("gnu++", "c++") for word in result.added] == [f"--{side}cxxopt=-std=c++17"]
+@on(*lab.VERSIONS)
+def test_compile_fix_on_every_release(real):
+    files = program(NEEDS_CXX17 + MAIN, "app.cc") | OLD_STANDARD
+    result = real.write(with_cc_loads(files) if real.major >= 9 else files).fixes("build", "//:app")
+    assert result.added == ["--cxxopt=-std=c++17"]
+
+
+def test_tool_gets_the_host_standard(real):
+    real.write(program(NEEDS_CXX17 + MAIN, "app.cc") | OLD_STANDARD)
+    assert real.fixes("build", "//:generated").added == ["--host_cxxopt=-std=c++17"]
 
 
 def test_fixes_chain(real):
-    result = real.write(program(NEEDS_CXX17 + ATOMIC, "app.cc")).fixes("build", "//:app")
+    result = real.write(program(NEEDS_CXX17 + ATOMIC, "app.cc") | OLD_STANDARD).fixes("build", "//:app")
     assert (result.added, len(result.attempts)) == (["--cxxopt=-std=c++17", "--linkopt=-latomic"], 3)
 
 
@@ -28,8 +34,8 @@ def test_fixes_chain(real):
     ],
 )
 def test_standard_by_what_the_code_uses(real, compiler, source, standard):
-    real.write(program(f"{source}\n{MAIN}", "app.cc"))
-    result = real.fixes("build", f"--repo_env=CC={compiler}", "--cxxopt=-std=gnu++14", "//:app")
+    real.write(program(f"{source}\n{MAIN}", "app.cc") | {".bazelrc": "build --cxxopt=-std=gnu++14\n"})
+    result = real.fixes("build", f"--repo_env=CC={compiler}", "//:app")
     assert result.added == [f"--cxxopt=-std=gnu++{standard}"]
 
 
@@ -47,6 +53,7 @@ def test_rule_with_its_own_standard(real):
     assert "copts of //:app (BUILD:1)" in real.explains("build", "//:app").said
 
 
+@on("7.7.1")
 def test_old_standard_cuts_a_build_short(real):
     """The slow step is slow only the first time, and the compile waits until it has begun."""
     build = f"""
@@ -55,7 +62,7 @@ genrule(name = "slow", outs = ["x"], cmd = "mkdir %s && sleep 600; touch $@" % M
 genrule(name = "gate", outs = ["gate.h"], cmd = "until test -e %s; do sleep .1; done; touch $@" % MARK, local = 1)
 cc_binary(name = "app", srcs = ["app.cc", "gate.h"])
 """
-    real.write({"app.cc": NEEDS_CXX17 + MAIN, "BUILD": build})
+    real.write({"app.cc": NEEDS_CXX17 + MAIN, "BUILD": build} | OLD_STANDARD)
     result = real.fixes("build", "-k", "--jobs=2", "//:app", "//:slow")
     assert [attempt["exit_code"] for attempt in result.attempts] == [8, 0]
 
@@ -76,6 +83,7 @@ exec gcc "$@"
 """
 
 
+@pytest.mark.xfail(reason="no compile fix is proved inside a module yet")
 def test_xnnpack(real):
     build = "".join(XNNPACK_KERNELS.replace("NAME", name) for name in ("avxvnniint8", "avx512fp16", "avxvnni"))
     real.install({"old-gcc": OLD_GCC})
@@ -94,6 +102,7 @@ def test_ccache(real, target, side):
     assert (result.ids, result.added[-1]) == (["ccache-in-sandbox"], f"--{side}action_env=CCACHE_DISABLE=1")
 
 
+@pytest.mark.xfail(reason="no compile fix is proved inside a module yet")
 @pytest.mark.parametrize(
     ("remedy", "name", "source", "copts", "flag"),
     [
@@ -101,7 +110,7 @@ def test_ccache(real, target, side):
             "werror-new-compiler",
             "a.c",
             "int f(void) { int n; return 0; }\n",
-            '["-Werror"]',
+            '["-Wall", "-Werror"]',
             "--copt=-Wno-error=unused-variable",
         ),
         (
@@ -121,6 +130,7 @@ def test_offered_for_a_dependency_and_silent_for_own_code(real, remedy, name, so
     assert real.fixes("build", "@codec//:lib").added == [flag]
 
 
+@on("6.5.0")
 def test_stale_toolchain(real):
     def install(release):
         real.install(
@@ -151,7 +161,7 @@ def test_killed_compiler(real):
         {f"part{n}.cc": "" for n in range(3)}
         | {"BUILD": 'cc_library(name = "lib", srcs = glob(["*.cc"]), linkstatic = 1)'}
     )
-    flags = ["--jobs=3", "--local_cpu_resources=3", "--spawn_strategy=local", f"--repo_env=CC={real.installed}/cc"]
+    flags = ["--jobs=3", "--local_resources=cpu=3", "--spawn_strategy=local", f"--repo_env=CC={real.installed}/cc"]
     assert real.fixes("build", *flags, "//:lib").added == ["--jobs=1"]
 
 

@@ -7,6 +7,7 @@ from tests.real.projects import (
     NEEDS_CXX17,
     NEEDS_LIBGCC,
     NOTE,
+    OLD_STANDARD,
     SPLIT,
     SPLIT_FRAMEWORK,
     cross,
@@ -17,7 +18,7 @@ from tests.user import BAZEL, wait_until
 NEEDS_LIBM = "#include <math.h>\nint main(int n, char **v) { return lround(atan2(n, 1)) != 1; }\n"
 
 
-@on("0.24.1", "7.7.1")
+@on("0.24.1", "8.7.0")
 def test_a_failure_is_paid_for_once(real):
     real.write(NEEDS_LIBGCC).fixes("build", "//:app")
     real.calls()
@@ -53,7 +54,7 @@ def test_cross_fix_leaves_the_host_alone_and_saves_under_its_config(real):
 
 
 def test_remembered_fix_that_breaks_the_build_is_dropped(real):
-    real.write(program(NEEDS_CXX17 + "int main() {}\n", "app.cc")).fixes("build", "//:app")
+    real.write(program(NEEDS_CXX17 + "int main() {}\n", "app.cc") | OLD_STANDARD).fixes("build", "//:app")
     result = real.write({"app.cc": "void f() throw(int);\nint main() {}\n"}).fixes("build", "//:app")
     assert (result.added, "forgot the remembered" in result.said) == ([], True)
 
@@ -83,7 +84,7 @@ def test_strict_stays_red_and_starts_no_program(real):
         "build", "//:app"
     )
     result = real.reported("run", "//:app", env={"BAZELW_MODE": "strict", "GITHUB_ACTIONS": "true"})
-    assert (result.returncode, result.stdout, [one["exit_code"] for one in result.attempts]) == (1, "", [1, 0])
+    assert (result.returncode, result.stdout, [attempt["exit_code"] for attempt in result.attempts]) == (1, "", [1, 0])
     assert "\n::error file=BUILD,line=1,title=bazelw" in result.stderr
 
 

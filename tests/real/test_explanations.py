@@ -24,7 +24,6 @@ CASES = {
         2,
         [".bazelrc:1", "startup --batch"],
     ),
-    "flag of a later release": ({}, "build --enable_workspace //:note", 2, ["too old", "is Bazel 6.5.0"]),
     "nearest config": ({".bazelrc": "build:release -c opt\n"}, "build --config=relase", 2, ["mean --config=release"]),
     "config of another command": (
         {".bazelrc": "test:ci -k\n"},
@@ -108,6 +107,13 @@ def test_explains(real, case):
     assert [fact for fact in facts if fact not in result.said] == [], result.said
 
 
+@on("6.5.0")
+def test_flag_of_a_later_release(real):
+    said = real.write(NOTE).explains("build", "--enable_workspace", "//:note", exit_code=2).said
+    assert "too old" in said
+    assert "is Bazel 6.5.0" in said
+
+
 @on("9.0.0")
 @pytest.mark.parametrize(
     ("rule", "home"), [("cc_binary", "@rules_cc//cc:cc_binary.bzl"), ("sh_test", "@rules_shell//shell:sh_test.bzl")]
@@ -126,6 +132,13 @@ def test_workspace_file_in_bazel_9(real):
     )
     result = real.explains("build", "//:a")
     assert (result.ids, result.attempts[0]["diagnoses"][0]["fixes"]) == (["workspace-disabled"], [])
+
+
+def test_workspace_file_is_enabled_in_bazel_8(real):
+    real.write({"WORKSPACE": 'local_repository(name = "x", path = "x")', "x/WORKSPACE": ""})
+    real.write({"x/BUILD": PUBLIC + 'filegroup(name = "y")', "BUILD": 'filegroup(name = "a", srcs = ["@x//:y"])'})
+    real.allow("workspace-disabled")
+    assert real.fixes("build", "//:a").added == ["--enable_workspace"]
 
 
 def test_workspace_one_folder_down(real):

@@ -38,7 +38,7 @@ FORGERS = {
 }
 
 
-@on("0.24.1", "7.7.1")
+@on("0.24.1", "8.7.0")
 @pytest.mark.parametrize("forger", FORGERS)
 def test_forged_errors_change_nothing(real, forger):
     command, exit_code, build = FORGERS[forger]
@@ -51,7 +51,6 @@ def test_forged_errors_change_nothing(real, forger):
     assert list(real.scratch.glob("root/install/*/A-server.jar"))
 
 
-@on("7.7.1")
 def test_program_that_prints_errors_runs_once(real):
     real.write(
         {

@@ -21,9 +21,10 @@ def calling(*functions):
     return f"{declarations}int main(int n, char **v) {{ return n > 9 ? {calls} : 0; }}\n"
 
 
-@on("0.24.1", "6.5.0", "7.7.1")
-def test_libgcc_helper(real):
-    result = real.write(projects.NEEDS_LIBGCC).fixes("build", "//:app")
+@on(*lab.VERSIONS)
+def test_link_fix_on_every_release(real):
+    files = projects.with_cc_loads(projects.NEEDS_LIBGCC) if real.major >= 9 else projects.NEEDS_LIBGCC
+    result = real.write(files).fixes("build", "//:app")
     assert (result.added, real.run("bazel-bin/app").returncode) == (["--linkopt=-lgcc"], 0)
 
 
@@ -45,7 +46,7 @@ def test_symbols_beyond_llds_limit_of_errors(real):
         for suffix in ("", "f", "l")
     ]
     real.write(program(calling(*maths, "crc32"), attributes=NO_DEFAULTS))
-    result = real.fixes("build", "--linkopt=-fuse-ld=lld", "--repo_env=BAZEL_LINKLIBS=-lc", "//:app")
+    result = real.fixes("build", "--linkopt=-fuse-ld=lld", "--features=-default_link_libs", "//:app")
     assert "too many errors" in result.stderr
     assert (len(result.attempts), result.added) == (2, ["--linkopt=-lm", "--linkopt=-lz"])
 
@@ -58,7 +59,7 @@ def test_output_too_long_for_bazel_to_print(real):
 def test_libraries_of_an_old_glibc(real):
     require(lab.OLD_SYSROOT.exists(), "the old glibc")
     real.write(program(calling("dlopen", "shm_open", "pthread_create")))
-    result = real.fixes("build", *OLD_GLIBC, "--repo_env=BAZEL_LINKLIBS=-static-libgcc", "//:app")
+    result = real.fixes("build", *OLD_GLIBC, "--features=-default_link_libs", "--linkopt=-static-libgcc", "//:app")
     assert result.added == ["--linkopt=-ldl", "--linkopt=-lrt", "--linkopt=-pthread"]
 
 
@@ -86,7 +87,7 @@ def test_sanitizer_runtime(real, sanitizer):
     ]
 
 
-@on("0.24.1", "7.7.1")
+@on("0.24.1", "8.7.0")
 def test_tool_gets_the_host_flag(real):
     assert real.write(program(ATOMIC)).fixes("build", "//:generated").added == ["--host_linkopt=-latomic"]
 
@@ -99,7 +100,6 @@ def test_both_sides_under_keep_going_which_is_left_to_finish(real):
     assert sorted(result.added) == ["--host_linkopt=-latomic", "--linkopt=-latomic"]
 
 
-@on("0.24.1", "7.7.1")
 def test_own_missing_symbol_gets_silence(real):
     real.write(program(calling("my_tensorflow_multi3"))).is_silent("build", "//:app")
 
@@ -109,9 +109,15 @@ def test_no_retry_while_another_symbol_would_still_be_missing(real):
     assert "no system library has mine" in result.said
 
 
-@on("0.24.1", "7.7.1")
 @pytest.mark.parametrize(
-    ("rc", "flag"), [(SPLIT + MONOLITHIC, "--config=monolithic"), (SPLIT, "--define=framework_shared_object=false")]
+    ("real", "rc", "flag"),
+    [
+        ("0.24.1", SPLIT + MONOLITHIC, "--config=monolithic"),
+        ("8.7.0", SPLIT + MONOLITHIC, "--config=monolithic"),
+        ("8.7.0", SPLIT, "--define=framework_shared_object=false"),
+    ],
+    indirect=["real"],
+    ids=["0.24.1-config", "8.7.0-config", "8.7.0-define"],
 )
 def test_split_framework(real, rc, flag):
     result = real.write(SPLIT_FRAMEWORK | {".bazelrc": rc}).fixes("build", "//:app")
@@ -126,7 +132,7 @@ def test_pip_package_stays_split(real):
     assert "pip package" in result.said
 
 
-@on("0.24.1", "7.7.1")
+@on("0.24.1", "8.7.0")
 def test_doomed_build_is_cut_short(real):
     real.write(
         SPLIT_FRAMEWORK
@@ -141,21 +147,22 @@ def test_doomed_build_is_cut_short(real):
     ("real", "triple", "flags"),
     [
         ("0.24.1", "arm-linux-gnueabihf", "-marm"),
-        ("6.5.0", "arm-linux-gnueabihf", "-mthumb -mfpu=neon"),
-        ("6.5.0", "arm-linux-gnueabi", "-marm"),
-        ("7.7.1", "arm-linux-gnueabi", "-mthumb"),
+        ("8.7.0", "arm-linux-gnueabihf", "-mthumb -mfpu=neon"),
+        ("8.7.0", "arm-linux-gnueabi", "-marm"),
+        ("8.7.0", "arm-linux-gnueabi", "-mthumb"),
     ],
     indirect=["real"],
 )
 def test_multi3_is_supplied_and_multiplies(real, triple, flags):
     rc = "".join(f"build:board --copt={flag} --linkopt={flag}\n" for flag in flags.split())
-    rc += "build --noincompatible_enable_cc_toolchain_resolution\n" * (real.version == "7.7.1")
-    result = real.write(cross(triple, rc) | projects.CALLS_MULTI3).fixes("build", "--config=board", "//:app")
+    result = real.write(cross(triple, rc, real.major) | projects.CALLS_MULTI3).fixes(
+        "build", "--config=board", "//:app"
+    )
     assert re.fullmatch(r"--linkopt=.*/\.cache/bazelw/libmulti3-[0-9a-f]{16}\.a", result.added[0])
     assert real.run("qemu-arm", "-L", f"/usr/{triple}", "bazel-bin/app").returncode == 0
 
 
-def test_the_source_that_save_prints_mends_plain_bazel(real):
+def test_the_source_that_save_prints_fixes_plain_bazel(real):
     real.write(cross("arm-linux-gnueabihf") | projects.CALLS_MULTI3).fixes("build", "--config=board", "//:app")
     rc = (real.root / ".bazelrc").read_text()
     source, rule = re.search(r"(?s)(/\* __multi3.*)(cc_library.*)", real.bazelw("fixes", "save").stdout).groups()
@@ -177,7 +184,6 @@ COUNTER = "int ticks;\nint tick(void) { return ++ticks; }\n"
 PLUGIN = 'cc_binary(name = "libplugin.so", srcs = ["%s"], linkshared = 1)\n'
 
 
-@on("0.24.1", "6.5.0")
 def test_fpic(real):
     real.write(cross("aarch64-linux-gnu") | {"BUILD": PLUGIN % "tick.c", "tick.c": COUNTER})
     assert real.fixes("build", "--config=board", "//:libplugin.so").added == ["--copt=-fPIC"]
@@ -202,7 +208,7 @@ def test_another_linker_is_offered(real, fault, remedy):
     assert real.fixes("build", *flags, "//:app").added == ["--linkopt=-fuse-ld=lld"]
 
 
-@on("6.5.0", "7.7.1")
+@on("6.5.0", "8.7.0")
 def test_probe_keeps_the_analysis_cache_of_a_test_command(real):
     real.write({"BUILD": 'cc_test(name = "t", srcs = ["t.c"], size = "small")', "t.c": calling("mine")})
     real.write({".bazelrc": "test --test_env=A=1 --copt=-DT\ntest:ci --copt=-DCI --test_verbose_timeout_warnings\n"})

@@ -53,15 +53,16 @@ def mirror(real):
         refusals[:] = codes
         real.write(
             {
-                "WORKSPACE": 'load("@bazel_tools//tools/build_defs/repo:http.bzl", "http_archive")\n'
+                "MODULE.bazel": 'http_archive = use_repo_rule("@bazel_tools//tools/build_defs/repo:http.bzl", '
+                '"http_archive")\n'
                 f'http_archive(name = "far", urls = ["http://127.0.0.1:{server.server_port}/far.tar"],\n'
                 f'    sha256 = "{digest or hashlib.sha256(archive.getvalue()).hexdigest()}",\n'
                 "    build_file_content = \"filegroup(name = 'far')\")\n",
                 "downloads.cfg": "allow 127.0.0.1\nblock *\n",
-                ".bazelrc": "build --repository_cache= --experimental_downloader_config=downloads.cfg\n",
+                ".bazelrc": "build --repository_cache= --downloader_config=downloads.cfg\n",
             }
         )
-        return ["build", "--noexperimental_repository_disable_download", "@far"]
+        return ["build", "--norepository_disable_download", "@far"]
 
     with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever).start()
@@ -69,7 +70,7 @@ def mirror(real):
         server.shutdown()
 
 
-def test_passing_download_fault(real, mirror):
+def test_transient_download_fault(real, mirror):
     result = real.fixes(*mirror(*[503] * 8))
     assert (result.ids, result.added) == (["download-transient"], [])
 
@@ -117,12 +118,14 @@ def test_hits_survive_the_wrapper(real, cache):
     assert "2 remote cache hit" in real.is_silent("build", cache.flag, "//:b", exit_code=0).stderr
 
 
-@on("6.5.0", "7.7.1")
+@on("6.5.0", "8.7.0")
 def test_evicted_blob(real, cache):
     args = ["build", cache.flag, "--remote_download_minimal", "//:b"]
     for command in (args, ["clean"], args):
         assert real.bazel(*command).returncode == 0
     shutil.rmtree(cache.folder / "cache")
+    if real.major >= 8:  # By default it tries again itself.
+        real.write({".bazelrc": "build --experimental_remote_cache_eviction_retries=0\n"})
     assert real.write({"in.txt": "two\n"}).fixes(*args).ids == ["remote-cache-evicted"]
 
 
@@ -133,6 +136,7 @@ def test_cache_that_is_down(real, cache):
     assert "--remote_cache= " in said
 
     # Over gRPC the same fault fails the build.
+    real.write({"in.txt": "two\n"})
     args = ["build", cache.flag.replace("http", "grpc"), "--remote_retries=0", "//:b"]
     assert real.explains(*args, exit_code=34).ids == ["remote-unavailable"]
     real.allow("remote-unavailable")

@@ -14,8 +14,8 @@ from bazelw.bazel import workspace
 from bazelw.cli.commands import UsageError
 from bazelw.config import settings
 from bazelw.diagnose import catalogue
+from bazelw.diagnose.findings import Fix
 from bazelw.diagnose.remedy import PLACEHOLDER, Remedy, fill
-from bazelw.model import Fix
 from bazelw.report import blocks
 from bazelw.report.blocks import SNIPPET, Block, labelled
 from bazelw.system.words import unknown

@@ -6,10 +6,10 @@ import dataclasses
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from bazelw.diagnose.findings import ACTION_KINDS, Diagnosis, Failure, Finding, Fix, Suspicion
 from bazelw.diagnose.matching import hints_of, suspect
 from bazelw.diagnose.readers import READERS, Case
 from bazelw.diagnose.remedy import Remedy, fill
-from bazelw.model import ACTION_KINDS, Diagnosis, Failure, Finding, Fix, Suspicion
 from bazelw.system import crash
 from bazelw.system.deadline import time_limit
 

@@ -9,9 +9,9 @@ from typing import BinaryIO
 
 from bazelw.bazel.invocation import Invocation
 from bazelw.diagnose.engine import Engine, is_error, settle
+from bazelw.diagnose.findings import Diagnosis, Failure
 from bazelw.diagnose.readers import Case
 from bazelw.diagnose.remedy import Remedy
-from bazelw.model import Diagnosis, Failure
 from bazelw.parse.parser import Parser
 from bazelw.parse.sieve import TEST_LOG_MARKS, Sieve
 

@@ -6,8 +6,8 @@ import functools
 import re
 from collections.abc import Iterator
 
+from bazelw.diagnose.findings import Failure, Suspicion
 from bazelw.diagnose.remedy import Remedy
-from bazelw.model import Failure, Suspicion
 from bazelw.parse.symbols import missing_symbols
 from bazelw.system.words import listing
 

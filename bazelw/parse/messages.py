@@ -6,7 +6,7 @@ import re
 import shlex
 from collections.abc import Sequence
 
-from bazelw.model import Failure
+from bazelw.diagnose.findings import Failure
 from bazelw.parse.symbols import missing_symbols
 
 _PLACE = re.compile(r"ERROR: (\S.{0,1000}?):(\d{1,9}):\d+: (?:Couldn't build file .{1,500}?: )?")

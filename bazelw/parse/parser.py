@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import deque
 
-from bazelw.model import Failure
+from bazelw.diagnose.findings import Failure
 from bazelw.parse.lines import LineReader
 from bazelw.parse.messages import read_message
 from bazelw.parse.sieve import TEST_LOG_END

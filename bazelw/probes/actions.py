@@ -11,7 +11,7 @@ import shlex
 from dataclasses import dataclass
 
 from bazelw.bazel import workspace
-from bazelw.model import Failure
+from bazelw.diagnose.findings import Failure
 from bazelw.probes import output_base
 from bazelw.probes.scene import Scene, once
 from bazelw.system import files

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from bazelw.bazel import flags, launchers, spelling
 from bazelw.bazel.invocation import COMMANDS, Argument, Invocation, words_of
 from bazelw.bazel.rc import Option
+from bazelw.diagnose.findings import Finding, Fix, Suspicion
 from bazelw.diagnose.readers.command_line import bad_flag, follows_run_target
-from bazelw.model import Finding, Fix, Suspicion
 from bazelw.probes import installation, tree
 from bazelw.probes.scene import Scene
 from bazelw.system import files

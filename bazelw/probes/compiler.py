@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from bazelw.model import Fix
+from bazelw.diagnose.findings import Fix
 from bazelw.parse.symbols import missing_symbols
 from bazelw.probes.actions import LINK_INPUT, Action
 from bazelw.system import process

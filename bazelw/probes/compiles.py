@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from bazelw.model import Failure, Finding, Fix, Suspicion
+from bazelw.diagnose.findings import Failure, Finding, Fix, Suspicion
 from bazelw.probes import actions, compiler, graph, libraries, tree
 from bazelw.probes.actions import Action
 from bazelw.probes.scene import Scene

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from xml.etree import ElementTree
 
-from bazelw.model import Failure
+from bazelw.diagnose.findings import Failure
 from bazelw.probes import tree
 from bazelw.probes.scene import Scene, once
 

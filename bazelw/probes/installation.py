@@ -7,7 +7,7 @@ import re
 import shutil
 
 from bazelw.bazel.locate import Search
-from bazelw.model import Finding, Fix, Suspicion
+from bazelw.diagnose.findings import Finding, Fix, Suspicion
 from bazelw.probes import output_base, tree
 from bazelw.probes.scene import Scene
 from bazelw.system import files

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import platformdirs
 
-from bazelw.model import Finding, Fix, Suspicion
+from bazelw.diagnose.findings import Finding, Fix, Suspicion
 from bazelw.probes import actions, compiler, libraries
 from bazelw.probes.actions import Action
 from bazelw.probes.libraries import SUPPLIABLE

@@ -9,8 +9,8 @@ import re
 from dataclasses import dataclass, field
 
 from bazelw.diagnose import catalogue
+from bazelw.diagnose.findings import Failure, Finding, Suspicion
 from bazelw.diagnose.remedy import Remedy
-from bazelw.model import Failure, Finding, Suspicion
 from bazelw.probes import actions, compiler
 from bazelw.probes.actions import Action
 from bazelw.probes.compiler import Linker

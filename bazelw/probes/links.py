@@ -7,7 +7,7 @@ import glob
 import os
 import re
 
-from bazelw.model import Finding, Fix, Suspicion
+from bazelw.diagnose.findings import Finding, Fix, Suspicion
 from bazelw.probes import actions, compiler, libraries
 from bazelw.probes.actions import Action
 from bazelw.probes.scene import Scene

@@ -9,7 +9,7 @@ import time
 import psutil
 
 from bazelw.bazel.invocation import Invocation
-from bazelw.model import Finding, Suspicion
+from bazelw.diagnose.findings import Finding, Suspicion
 from bazelw.probes.scene import Scene
 from bazelw.system.masking import mask_argv
 

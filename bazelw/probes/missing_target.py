@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 
 from bazelw.bazel import workspace
 from bazelw.bazel.invocation import Argument, Invocation, words_of
+from bazelw.diagnose.findings import Finding, Fix, Suspicion
 from bazelw.diagnose.remedy import fill
-from bazelw.model import Finding, Fix, Suspicion
 from bazelw.probes import documented, graph, tree
 from bazelw.probes.scene import Scene, once
 from bazelw.system import environ

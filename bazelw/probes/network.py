@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from bazelw.model import Finding, Fix, Suspicion
+from bazelw.diagnose.findings import Finding, Fix, Suspicion
 from bazelw.probes.scene import Scene
 
 _PAUSES = (2, 8, 30)

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 
 import psutil
 
-from bazelw.model import ACTION_KINDS, Failure
+from bazelw.diagnose.findings import ACTION_KINDS, Failure
 from bazelw.parse.lines import LineReader
 from bazelw.parse.symbols import missing_symbols
 from bazelw.probes.scene import Scene, once

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from bazelw.model import Finding, Suspicion
+from bazelw.diagnose.findings import Finding, Suspicion
 from bazelw.probes import (
     command_line,
     compiles,

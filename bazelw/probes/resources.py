@@ -11,7 +11,7 @@ from collections.abc import Iterator
 import psutil
 
 from bazelw.bazel.invocation import BUILDING
-from bazelw.model import Finding, Fix, Suspicion
+from bazelw.diagnose.findings import Finding, Fix, Suspicion
 from bazelw.probes import output_base
 from bazelw.probes.scene import Scene
 from bazelw.system import files

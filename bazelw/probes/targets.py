@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterable
 
 from bazelw.bazel import workspace
+from bazelw.diagnose.findings import Failure, Finding, Suspicion
 from bazelw.diagnose.readers.build_files import load_facts
-from bazelw.model import Failure, Finding, Suspicion
 from bazelw.probes import graph, tree
 from bazelw.probes.scene import Scene
 from bazelw.system import files

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from bazelw.bazel import workspace
-from bazelw.model import Failure
+from bazelw.diagnose.findings import Failure
 from bazelw.probes.scene import Scene, once
 from bazelw.system import files
 

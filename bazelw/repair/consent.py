@@ -6,7 +6,7 @@ import os
 import termios
 from collections.abc import Sequence
 
-from bazelw.model import Diagnosis
+from bazelw.diagnose.findings import Diagnosis
 from bazelw.repair import store
 from bazelw.repair.session import Session
 from bazelw.system import environ, notice

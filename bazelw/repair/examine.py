@@ -10,9 +10,9 @@ import psutil
 from bazelw.bazel import launchers
 from bazelw.diagnose import catalogue
 from bazelw.diagnose.engine import Engine
+from bazelw.diagnose.findings import Diagnosis, Failure
 from bazelw.diagnose.readers import Case
 from bazelw.diagnose.remedy import Remedy
-from bazelw.model import Diagnosis, Failure
 from bazelw.parse import parser
 from bazelw.probes import output_base, tree
 from bazelw.probes.registry import PROBES

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from datetime import date
 
 from bazelw.diagnose.engine import is_error
+from bazelw.diagnose.findings import Diagnosis, Failure, Fix
 from bazelw.diagnose.matching import search
-from bazelw.model import Diagnosis, Failure, Fix
 from bazelw.repair import examine, recall, store
 from bazelw.repair.session import Attempt, Session
 from bazelw.repair.store import Remembered

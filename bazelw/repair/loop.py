@@ -7,7 +7,7 @@ import os
 import time
 
 from bazelw.bazel.invocation import Invocation
-from bazelw.model import Diagnosis, Failure, Fix
+from bazelw.diagnose.findings import Diagnosis, Failure, Fix
 from bazelw.probes import missing_target
 from bazelw.repair import consent, examine, learning, recall
 from bazelw.repair.learning import Applied

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from bazelw.bazel.invocation import Invocation
     from bazelw.bazel.locate import Bazel
-    from bazelw.model import Diagnosis
+    from bazelw.diagnose.findings import Diagnosis
     from bazelw.repair.store import Remembered
     from bazelw.repair.watcher import Watcher
     from bazelw.start.run_script import RunScript

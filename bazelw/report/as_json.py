@@ -12,7 +12,7 @@ from bazelw.system.masking import mask, mask_argv
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from bazelw.model import Diagnosis
+    from bazelw.diagnose.findings import Diagnosis
     from bazelw.repair.session import Attempt
 
 VERSION = 1

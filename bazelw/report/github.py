@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from bazelw.model import Diagnosis
+from bazelw.diagnose.findings import Diagnosis
 from bazelw.report.blocks import unmarked
 from bazelw.system import notice
 from bazelw.system.masking import printable

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from bazelw.diagnose.findings import Diagnosis, Fix
 from bazelw.diagnose.remedy import fill
-from bazelw.model import Diagnosis, Fix
 from bazelw.report.blocks import COMMAND, SNIPPET, Block, Row, labelled
 from bazelw.system.masking import mask
 

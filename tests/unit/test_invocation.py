@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from bazelw.bazel import spelling
 from bazelw.bazel.invocation import Invocation, read_argument, words_of
 from bazelw.bazel.workspace import absolute_label
-from bazelw.model import Fix
+from bazelw.diagnose.findings import Fix
 
 TRICKY = [
     "--",

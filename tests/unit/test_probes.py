@@ -10,7 +10,7 @@ import pytest
 from bazelw.bazel.invocation import Invocation
 from bazelw.bazel.pin import Pin
 from bazelw.diagnose import catalogue
-from bazelw.model import Failure, Suspicion
+from bazelw.diagnose.findings import Failure, Suspicion
 from bazelw.probes import compiler, installation, int128, resources, tree
 from bazelw.probes.actions import Action
 from bazelw.probes.registry import PROBES

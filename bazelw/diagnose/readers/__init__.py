@@ -5,9 +5,9 @@ Each returns more facts for the remedy's placeholders, or None to reject the sus
 
 from collections.abc import Callable
 
+from bazelw.diagnose.findings import Suspicion
 from bazelw.diagnose.readers import build_files, command_line, compiles, downloads
 from bazelw.diagnose.readers.case import Case, Facts
-from bazelw.model import Suspicion
 
 __all__ = ["READERS", "Case"]
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from bazelw.bazel.workspace import split_label
+from bazelw.diagnose.findings import Suspicion
 from bazelw.diagnose.readers.case import Case, Facts
-from bazelw.model import Suspicion
 
 
 def load_statement(suspicion: Suspicion, case: Case) -> Facts:

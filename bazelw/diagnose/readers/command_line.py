@@ -7,8 +7,8 @@ import shlex
 
 from bazelw.bazel import flags, spelling
 from bazelw.bazel.invocation import BUILDING, COMMANDS, Argument, Invocation, read_argument
+from bazelw.diagnose.findings import Suspicion
 from bazelw.diagnose.readers.case import Case, Facts
-from bazelw.model import Suspicion
 from bazelw.system.words import listing, nearest
 
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
+from bazelw.diagnose.findings import Suspicion
 from bazelw.diagnose.readers.case import Case, Facts
-from bazelw.model import Suspicion
 
 _NEWER_THAN_11 = {
     "14": r"make_unique|(?:enable_if|decay|conditional|remove_\w+|underlying_type)_t"

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from bazelw.diagnose.findings import Suspicion
 from bazelw.diagnose.readers.case import Case, Facts
-from bazelw.model import Suspicion
 
 
 def failed_download(suspicion: Suspicion, case: Case) -> Facts:

@@ -1,0 +1,1 @@
+"""The remedies: loading them, matching them against failures, and ranking what matched."""

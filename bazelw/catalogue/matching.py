@@ -1,0 +1,89 @@
+"""Whether a failure's text raises a remedy's suspicion. Patterns see one line at a time."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from bazelw.model.attempt import TESTS_FAILED
+from bazelw.model.failure import Failure
+from bazelw.model.remedy import Match, Remedy
+from bazelw.parse.symbols import missing_symbols
+from bazelw.system.patterns import required_texts
+
+_LONGEST_CAPTURE = 300
+_compile = functools.cache(re.compile)
+
+
+@dataclass(frozen=True)
+class Suspicion:
+    """`evidence` is the line that matched, `captured` has the patterns' named groups, and `symbols` those that fit."""
+
+    remedy: Remedy
+    failure: Failure
+    evidence: str
+    captured: dict[str, str]
+    symbols: tuple[str, ...] = ()
+
+
+def suspect(remedy: Remedy, failure: Failure, is_live: bool) -> Suspicion | None:
+    match = remedy.match
+    captured: dict[str, str] = {}
+    evidence, symbols = failure.header, failure.symbols
+    if match.symbols or match.typical_symbols:
+        # A trial link knows better than any list which symbols a library has.
+        if pattern := match.symbols or ("" if is_live else match.typical_symbols):
+            symbols = tuple(symbol for symbol in symbols if _compile(pattern).match(symbol))
+        if not symbols:
+            return None
+        evidence = missing_symbols(line for line in failure.lines if symbols[0] in line).get(symbols[0], evidence)
+    if match.any:
+        if not (found := search(match.any, failure)):
+            return None
+        captured |= _groups_of(found)
+        evidence = found.string
+    for pattern in match.all:
+        if not (found := search([pattern], failure)):
+            return None
+        captured |= _groups_of(found)
+    if search(match.none, failure):
+        return None
+    return Suspicion(remedy, failure, evidence.strip(), captured, symbols)
+
+
+def search(patterns: Iterable[str], failure: Failure) -> re.Match[str] | None:
+    """The first line that the first matching pattern matches."""
+    for pattern in patterns:
+        texts = [text for text in required_texts(pattern) if text in failure.text]
+        for line in failure.lines if texts else ():
+            if any(text in line for text in texts) and (found := _compile(pattern).search(line)):
+                return found
+    return None
+
+
+def hints_of(match: Match) -> set[str]:
+    """A failure that holds none of these texts cannot match."""
+    for patterns in (match.any, *([pattern] for pattern in match.all)):
+        texts = {text for pattern in patterns for text in required_texts(pattern)}
+        if texts and "" not in texts:
+            return texts
+    return {""}
+
+
+def holds_for_exit_code(match: Match, exit_code: int) -> bool:
+    return exit_code in match.exit_codes if match.exit_codes else exit_code not in (0, TESTS_FAILED)
+
+
+def holds_for_version(match: Match, major: int) -> bool:
+    return match.min_bazel <= major <= (match.max_bazel or major)
+
+
+def hints_after_success(remedies: Iterable[Remedy]) -> set[str]:
+    """The output of a command that exited 0 is worth a look only if it holds one of these."""
+    return {hint for remedy in remedies if holds_for_exit_code(remedy.match, 0) for hint in hints_of(remedy.match)}
+
+
+def _groups_of(found: re.Match[str]) -> dict[str, str]:
+    return {name: value[:_LONGEST_CAPTURE] for name, value in found.groupdict().items() if value}

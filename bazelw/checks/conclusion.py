@@ -1,0 +1,104 @@
+"""Makes a diagnosis of a finding: fills in the remedy's text, and gives each fix its level."""
+
+from __future__ import annotations
+
+import dataclasses
+import re
+
+from bazelw.bazel import overriding
+from bazelw.catalogue.matching import Suspicion
+from bazelw.checks.finding import Finding
+from bazelw.checks.source import Build, Source
+from bazelw.model.change import AddFlags, Fix, Level, Problem, strictest
+from bazelw.model.diagnosis import Diagnosis
+from bazelw.model.failure import Failure
+from bazelw.model.mode import Permission
+from bazelw.model.remedy import FixSpec, fill
+from bazelw.system.words import listing
+
+_LONGEST_SYMBOL = 60
+_LEVELS = {Permission.AUTO: Level.AUTO, Permission.ASK: Level.ASK, Permission.ADVICE: Level.ADVICE}
+
+
+def conclude(suspicion: Suspicion, finding: Finding, source: Source, permission: Permission | None) -> Diagnosis:
+    remedy, failure, spec = suspicion.remedy, suspicion.failure, suspicion.remedy.fix_spec
+    facts = facts_of(suspicion) | dict(finding.facts)
+    problems = (Problem(remedy.id, finding.subject or _subject_of(suspicion)),)
+    fix = finding.fix
+    if remedy.fix and not (remedy.check and isinstance(source, Build)):
+        fix = _as_written(remedy.fix, failure, facts)
+    overridden = _typed_flags_overridden(fix, source) if fix and not spec.is_transient else []
+
+    def finished(fix: Fix) -> Fix:
+        level = _level_of(fix, remedy.fix, permission, overrides=bool(overridden))
+        return dataclasses.replace(fix, level=level, problems=problems)
+
+    return Diagnosis(
+        remedy=remedy,
+        problems=problems,
+        failure=failure,
+        title=fill(remedy.title, facts),
+        cause=fill(remedy.cause, facts),
+        evidence=suspicion.evidence,
+        checked=(*finding.checked, *(f"the fix would override the {flag} that you typed" for flag in overridden)),
+        notes=tuple(finding.notes),
+        advice=tuple(finding.advice or filter(None, (fill(line, facts) for line in remedy.advice))),
+        location=finding.location or failure.location,
+        fixes=(finished(fix),) if fix else (),
+        alternatives=tuple(map(finished, finding.alternatives)),
+        choices=tuple(map(finished, finding.choices)),
+        fix_condition=fill(spec.condition, facts),
+        fix_price=fill(spec.note, facts),
+        fix_for_good=fill(spec.keep, facts),
+        built_nothing=finding.built_nothing,
+    )
+
+
+def facts_of(suspicion: Suspicion) -> dict[str, str]:
+    """What fills the placeholders before any check has run."""
+    failure = suspicion.failure
+    output = re.match(r"(?:Linking|Compiling) (?!of )(\S+)", failure.description)
+    facts = {"target": output[1] if output else "the target"} | suspicion.remedy.facts | _host_prefix(failure)
+    if target := failure.target or (output[1] if output else ""):
+        facts["target"] = str(target)
+    if suspicion.symbols:
+        facts["symbols"] = listing(map(_shortened, suspicion.symbols))
+    return facts | suspicion.captured
+
+
+def _shortened(symbol: str) -> str:
+    return symbol if len(symbol) < _LONGEST_SYMBOL else symbol[: _LONGEST_SYMBOL - 3] + "..."
+
+
+def _host_prefix(failure: Failure) -> dict[str, str]:
+    return {"host_": "host_" if failure.for_tool else ""}
+
+
+def _subject_of(suspicion: Suspicion) -> str:
+    """Without the line, which an edit may move."""
+    failure = suspicion.failure
+    place = str(failure.target or failure.path) + (" [for tool]" if failure.for_tool else "")
+    return " ".join([place, *suspicion.captured.values(), *suspicion.symbols]).strip()
+
+
+def _as_written(spec: FixSpec, failure: Failure, facts: dict[str, str]) -> Fix:
+    """A team's fix, or what a saved log's would be. Its flags never hold a fact that the build's text chose."""
+    flags = tuple(fill(flag, _host_prefix(failure)) for flag in spec.flags)
+    changes = (AddFlags(flags, spec.startup),) if flags or spec.startup else ()
+    return Fix(changes, fill(spec.summary, facts))
+
+
+def _typed_flags_overridden(fix: Fix, source: Source) -> list[str]:
+    if not isinstance(source, Build):
+        return []
+    return list(map(str, overriding.typed_and_overridden(source.typed, fix.flags, fix.startup, source.client.rc)))
+
+
+def _level_of(fix: Fix, spec: FixSpec | None, permission: Permission | None, overrides: bool) -> Level:
+    if permission is Permission.ADVICE:
+        return Level.ADVICE
+    if fix.edits:
+        return fix.least_level  # No setting for one remedy can consent to an edit.
+    if permission:
+        return _LEVELS[permission]
+    return strictest(spec.level if spec else Level.ASK, fix.least_level, Level.ASK if overrides else Level.AUTO)

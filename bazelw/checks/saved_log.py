@@ -1,0 +1,102 @@
+"""Diagnoses a saved log of any size, in bounded memory, with no Bazel and no workspace."""
+
+from __future__ import annotations
+
+import codecs
+import itertools
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import BinaryIO
+
+from bazelw.bazel.invocation import Invocation
+from bazelw.catalogue import ranking
+from bazelw.checks.engine import Engine
+from bazelw.checks.source import SavedLog
+from bazelw.model.diagnosis import Diagnosis
+from bazelw.model.failure import Failure, Kind
+from bazelw.model.mode import Permission
+from bazelw.model.remedy import Remedy
+from bazelw.parse.parser import Event, Parser
+from bazelw.parse.sieve import TEST_LOG_MARKS, Sieve
+
+_CHUNK = 1 << 18
+_READ_WHOLE = 1 << 22
+_MARKS = (
+    *(b"ERROR", b"FATAL", b"rror: ", b"ndefined reference", b"ndefined symbol", b"Server terminated", b"empty set of"),
+    *(b"Build completed", b"Running command line", *TEST_LOG_MARKS),
+)
+_MOST_REMEMBERED = 50_000
+_MOST_DIAGNOSES = 200
+_AFTER_A_GOOD_BUILD = {0, 3, 4, 38, 45}
+_VERSION = re.compile(r"Starting local Bazel server \((\d+)\.(\d+)|Build label: (\d+)\.(\d+)")
+
+
+def diagnose_log(
+    stream: BinaryIO, remedies: Sequence[Remedy], permissions: Mapping[str, Permission], invocation: Invocation | None
+) -> list[Diagnosis]:
+    reading = _Reading(remedies, permissions, SavedLog(invocation))
+    for message in _messages(stream):
+        if isinstance(message, Event):
+            reading.end_command(succeeded=message is not Event.STARTED)
+        else:
+            reading.take(message)
+    return reading.conclude()
+
+
+class _Reading:
+    """A log may hold many commands. What was seen in one that went on to succeed was no failure."""
+
+    def __init__(self, remedies: Sequence[Remedy], permissions: Mapping[str, Permission], log: SavedLog) -> None:
+        self._log, self._engine = log, Engine(remedies, permissions, log)
+        self._certain: list[Diagnosis] = []
+        self._pending: list[Diagnosis] = []
+        # From warnings and successful actions: they count only in a fragment that shows no outcome.
+        self._weak: list[Diagnosis] = []
+        self._shows_outcome = False
+        self._seen: set[int] = set()
+
+    def take(self, failure: Failure) -> None:
+        if version := failure.kind is Kind.PLAIN and _VERSION.search(failure.text):
+            self._log.version = tuple(int(number) for number in version.groups() if number)
+        if len(self._seen) > _MOST_REMEMBERED:
+            self._seen.clear()
+        if (key := hash(failure.text)) not in self._seen:
+            self._seen.add(key)
+            for diagnosis in self._engine.examine(failure):
+                _add(self._list_for(diagnosis), diagnosis)
+        self._shows_outcome |= failure.kind.is_action and bool(failure.output)
+
+    def _list_for(self, diagnosis: Diagnosis) -> list[Diagnosis]:
+        kind = diagnosis.failure.kind
+        if kind is not Kind.PRINTED and _AFTER_A_GOOD_BUILD & set(diagnosis.remedy.match.exit_codes):
+            return self._certain
+        return self._weak if kind in (Kind.WARNING, Kind.PRINTED) else self._pending
+
+    def end_command(self, succeeded: bool) -> None:
+        if succeeded and self._pending:
+            self._seen.clear()
+        for diagnosis in [] if succeeded else self._pending:
+            _add(self._certain, diagnosis)
+        self._pending.clear()
+        self._shows_outcome |= succeeded
+        self._engine.start_command()
+
+    def conclude(self) -> list[Diagnosis]:
+        self.end_command(succeeded=False)
+        return ranking.rank(self._certain if self._certain or self._shows_outcome else self._weak)
+
+
+def _add(diagnoses: list[Diagnosis], diagnosis: Diagnosis) -> None:
+    if len(diagnoses) < _MOST_DIAGNOSES or all(other.id != diagnosis.id for other in diagnoses):
+        diagnoses.append(diagnosis)
+
+
+def _messages(stream: BinaryIO) -> Iterator[Failure | Event]:
+    sieve, parser = Sieve(_MARKS, head=_READ_WHOLE, after=1 << 14), Parser(is_saved_log=True)
+    first = stream.read(_CHUNK)
+    chunks = itertools.chain([first], iter(lambda: stream.read(_CHUNK), b""))
+    for text in codecs.iterdecode(chunks, json.detect_encoding(first), errors="replace"):
+        yield from parser.feed(sieve.feed(text.encode()))
+    yield from parser.feed(sieve.tail())
+    yield from parser.finish()

@@ -1,0 +1,175 @@
+"""Checks for remedies/compile."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+import re
+
+from bazelw.catalogue.matching import Suspicion
+from bazelw.checks.finding import Finding
+from bazelw.checks.source import Build, SavedLog, Source, needs_build
+from bazelw.checks.targets import owners
+from bazelw.checks.toolchain import actions, standards, trials
+from bazelw.model.change import Fix, RunBazel
+from bazelw.system import files
+from bazelw.workspace import tree
+
+_XNNPACK_X86 = {
+    "avxvnni": "-mavxvnni",
+    "avxvnniint8": "-mavxvnniint8",
+    "avx512fp16": "-mavx512fp16",
+    "avx512amx": "-mamx-int8",
+    "avx512vnnigfni": "-mgfni",
+    "avx512bf16": "-mavx512bf16",
+}
+_XNNPACK_ARM = {"arm_i8mm": "-march=armv8.2-a+i8mm", "arm_bf16": "-march=armv8.2-a+bf16"}
+_INCLUDABLE = frozenset(
+    """algorithm array atomic cassert cctype chrono climits cmath cstddef cstdint cstdio cstdlib cstring ctime exception
+    functional iterator limits map memory mutex optional set stdexcept string thread tuple type_traits utility
+    vector""".split()  # noqa: SIM905
+)
+_STANDARD_HEADERS = {
+    "limits": "numeric_limits",
+    "cstdint": r"u?int(?:8|16|32|64|ptr|max|_fast\d+|_least\d+)_t",
+    "stdexcept": "runtime_error|logic_error|invalid_argument|out_of_range",
+    "algorithm": "find|find_if|sort|any_of|all_of|copy_n|remove_if",
+    "cstddef": "size_t|ptrdiff_t",
+    "cstring": "memcpy|memset|strlen|strcmp",
+    "memory": "unique_ptr|shared_ptr",
+    "functional": "function",
+    "utility": "exchange",
+}
+_OTHER_PEOPLES_CODE = re.compile(r"(?:^|/)(?:external|third_party)/")
+_BUILT_FROM_SOURCE = re.compile(r"(?:^|/)(?:tensorflow|tsl|xla|mediapipe|absl|llvm)/")
+
+
+def cxx_standard_too_old(suspicion: Suspicion, source: Source) -> Finding | None:
+    wanted, failure = standards.wanted_by(suspicion, can_try=isinstance(source, Build)), suspicion.failure
+    if not wanted:
+        return None
+    facts = {"standard": wanted.standard}
+    if isinstance(source, SavedLog):
+        return Finding(facts=facts)
+    if source.client.is_running:
+        return Finding(facts=facts, fix=standards.fix_while_running(source, suspicion, wanted))
+    candidates = [] if source.runs_remotely else actions.failed_actions(source, failure)
+    for action in candidates:
+        if finding := standards.raise_standard(source, failure, action, wanted):
+            return finding
+    if not wanted.demand:
+        return None  # A name that no newer standard supplies is an ordinary mistake.
+    if not candidates:
+        return dataclasses.replace(actions.unproved(source), facts=facts)
+    return Finding([f"{candidates[0].compiler} has that standard already, or does not compile the file with it"], facts)
+
+
+def xnnpack_instructions(suspicion: Suspicion, source: Source) -> Finding | None:
+    option = suspicion.captured["option"]
+    feature = "arm_i8mm" if "i8mm" in option else re.sub(r"^-mamx.*", "avx512amx", option).removeprefix("-m")
+    facts = {"define": f"xnn_enable_{feature}"}
+    if isinstance(source, SavedLog):
+        return Finding(facts=facts)
+    known = _xnnpack_features(suspicion.failure.path)
+    if not known:
+        return None
+    action = actions.local_action(source, suspicion.failure)
+    if not action:
+        return dataclasses.replace(actions.unproved(source), facts=facts)
+    family = _XNNPACK_ARM if "-march" in option else _XNNPACK_X86
+    still_on = [name for name in family if name in known and source.options.define(f"xnn_enable_{name}") != "false"]
+    lacking = [name for name in still_on if not trials.accepts(action, family[name])]
+    if feature not in lacking:
+        return Finding([f"this XNNPACK has no xnn_enable_{feature} that is still on"], facts)
+    fix = trials.proved_fix(action, *(f"--define=xnn_enable_{name}=false" for name in lacking))
+    return Finding([f"{action.compiler} rejects {', '.join(family[name] for name in lacking)}"], facts, fix=fix)
+
+
+def _xnnpack_features(build_file: str) -> set[str]:
+    repository = re.match(r".*/external/[^/]+", build_file)
+    paths = tree.walk(repository[0] if repository else os.path.dirname(build_file)).paths
+    found = tree.texts((path for path in paths if re.search(r"/BUILD[.\w]*$|\.bzl$", path)), "xnn_enable_", 1)
+    return {name for _, text in found for name in re.findall(r"xnn_enable_(\w+)", text)}
+
+
+@needs_build
+def ccache_in_sandbox(suspicion: Suspicion, build: Build) -> Finding | None:
+    action = actions.local_action(build, suspicion.failure)
+    if not action:
+        return actions.unproved(build)
+    if not trials.accepts(action, "-O0") or (action.for_tool and not build.client.knows_flag("host_action_env")):
+        return Finding([f"{action.compiler} cannot be made to work without its cache"])
+    fix = trials.proved_fix(action, f"--{action.flag_prefix}action_env=CCACHE_DISABLE=1")
+    return Finding([f"{action.compiler} works with CCACHE_DISABLE=1"], fix=fix)
+
+
+@needs_build
+def werror_new_compiler(suspicion: Suspicion, build: Build) -> Finding | None:
+    """A pasted log rarely shows whose code it is, and there the advice says what to do in either case."""
+    if not suspicion.failure.is_external:
+        return None
+    action = actions.local_action(build, suspicion.failure)
+    names = re.findall(r"\[-Werror(?:=|,-W)([a-z][\w+-]*)=?\]", suspicion.failure.text)
+    flags = [f"-Wno-error={name}" for name in dict.fromkeys(names)][:8]
+    if not action or not flags:
+        return actions.unproved(build)
+    # gcc fails on a name that it does not know, and warns when a C file gets one meant for C++.
+    kind = "copt" if all(trials.accepts(action, flag) for flag in flags) else "cxxopt"
+    language = "c" if action.value_of("-c").endswith(".c") else "c++"
+    is_undone = any(f"-Werror={name}" in action.args for name in names)
+    if is_undone or not all(trials.accepts(action, flag, language) for flag in flags):
+        return Finding([f"{action.compiler} would not heed {flags[0]} here"])
+    fix = trials.proved_fix(action, *(f"--{action.flag_prefix}{kind}={flag}" for flag in flags))
+    return Finding([f"the rule is a dependency's, and {action.compiler} accepts {' '.join(flags)}"], fix=fix)
+
+
+def missing_std_include(suspicion: Suspicion, source: Source) -> Finding | None:
+    """In the user's own file a missing #include is an ordinary bug."""
+    name = suspicion.captured.get("name", "")
+    headers = (header for header, names in _STANDARD_HEADERS.items() if re.fullmatch(names, name))
+    header = suspicion.captured.get("header") or next(headers, None)
+    if not header or not _is_in_dependency(suspicion, source):
+        return None
+    facts = {"header": header}
+    if isinstance(source, SavedLog):
+        return Finding(facts=facts)
+    action = actions.local_action(source, suspicion.failure)
+    if not action or header not in _INCLUDABLE:
+        return dataclasses.replace(actions.unproved(source), facts=facts)
+    if not trials.check_source_again(action, [f"-include{header}"]).ok:
+        return None
+    fix = trials.proved_fix(action, f"--{action.flag_prefix}cxxopt=-include{header}")
+    return Finding([f"{action.compiler} compiles the file once <{header}> is included"], facts, fix=fix)
+
+
+def _is_in_dependency(suspicion: Suspicion, source: Source) -> bool:
+    place = re.search(r"(\S+):\d+:", suspicion.evidence)
+    # A pasted line may have lost its file, and a log may be of a project that its user only builds.
+    if isinstance(source, SavedLog) and (not place or _BUILT_FROM_SOURCE.search(place[1])):
+        return True
+    return suspicion.failure.is_external or bool(place and _OTHER_PEOPLES_CODE.search(place[1]))
+
+
+@needs_build
+def header_missing_dep(suspicion: Suspicion, build: Build) -> Finding | None:
+    return owners.missing_edge(build, suspicion.failure, owners.of_header(build, suspicion.captured["header"]))
+
+
+def stale_toolchain(suspicion: Suspicion, source: Source) -> Finding | None:
+    failure = suspicion.failure
+    listed = re.split(r"included by '[^']*':|non-builtin files", failure.text, maxsplit=1)[1:]
+    headers = re.findall(r"(?m)(?<=\s)'([^'\s]+)'(?=\.?$| ')", "".join(listed) or "\n".join(failure.output))
+    if not headers or not all(re.match("/|[A-Z]:", header) for header in headers):
+        return None
+    if isinstance(source, SavedLog):
+        return Finding()
+    repositories = files.list_folder(f"{source.output_base.path}/external") if source.output_base else []
+    detected = [name for name in repositories if name.endswith("local_config_cc")]
+    if not detected or source.options.named("crosstool_top", "extra_toolchains"):
+        return Finding(["the toolchain is not the detected one, so its cxx_builtin_include_directories must change"])
+    checked = [f"the detected toolchain does not cover {os.path.dirname(headers[0])}"]
+    if source.version < (2,):
+        return Finding(checked, fix=Fix((RunBazel(("clean", "--expunge")),), "after bazel clean --expunge"))
+    command = ["sync"] if detected[0] == "local_config_cc" else ["fetch", "--force"]
+    detect_again = RunBazel((*command, "--configure", *source.client.flags_for("query")))
+    return Finding(checked, fix=Fix((detect_again,), "after detecting the C++ toolchain again"))

@@ -1,0 +1,1 @@
+"""What the checks of compiles and links share: the action that failed, and trials with its compiler."""

@@ -1,0 +1,121 @@
+"""Evidence for the target that a command left out."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from bazelw.bazel import query, workspace
+from bazelw.bazel.invocation import Invocation, words_of
+from bazelw.bazel.query import Rule
+from bazelw.checks.source import Build, once
+from bazelw.checks.targets import documented, graph
+from bazelw.checks.targets.documented import Documented
+from bazelw.model.change import Fix, ReplaceArguments
+from bazelw.model.label import Label
+from bazelw.system import environ
+
+_MOST_LISTED = 10
+_TAKES_LABELS = re.compile(
+    r"^(?:no)?[/@]|platform|toolchain|javabase|_top$|run_under|aspects|malloc|plugin|launcher|(?:n|t)_filter$|per_file"
+    r"|override|alias|xcode|proto|fdo|sdk|generator|support|libc|environment|config$|compiler$|_debug$|stl|wrapper"
+)
+_SWALLOWED = re.compile(r"(?:(.*[^\s=,:@/])\s*)?((?:@[\w.-]+)?//[\w./+-]*(?::[\w./+-]+)?)|()(:[\w./+-]+)")
+
+
+@dataclass(frozen=True)
+class Evidence:
+    reason: str
+    fix: Fix | None
+
+
+def adding(typed: Invocation, labels: Sequence[Label]) -> Fix:
+    targets = list(map(str, labels))
+    return Fix((ReplaceArguments(tuple(typed.argv), tuple(typed.adding(targets).argv)),), "with " + " ".join(targets))
+
+
+def evidence(build: Build) -> Iterator[Evidence]:
+    """The strongest first. A default that is wrong ends the search, since it was meant to be the answer."""
+    is_build = build.invocation.command == "build"
+    if default := build.default_targets.get("build" if is_build else "test"):
+        labels = list(filter(None, map(Label.parse, default)))
+        # A wildcard is the team's own choice, and may take long to list.
+        exact = [label for label in labels if not label.is_wildcard]
+        if len(labels) < len(default) or (exact and not _exist(build, exact)):
+            yield Evidence(f"default_targets names {' '.join(default)}, which Bazel does not find", None)
+        yield Evidence("default_targets in the settings names it", adding(build.typed, labels))
+    if environ.in_ci():
+        return
+    yield from _swallowed(build)
+    yield from _from_manuals(build)
+    candidates = _top_level(build)
+    if len(candidates) == 1 and "manual" not in candidates[0].strings("tags"):
+        kind = "top-level target" if is_build else "test"
+        yield Evidence(f"it is the only {kind} in the workspace", adding(build.typed, [candidates[0].label]))
+
+
+def _exist(build: Build, labels: Sequence[Label]) -> bool:
+    # The query may fail only because it is slow or must not fetch.
+    return query.exist(build.client, labels, graph.seconds_allowed(build.tree)) or all(map(build.tree.declares, labels))
+
+
+def _swallowed(build: Build) -> Iterator[Evidence]:
+    arguments = build.typed.arguments
+    for index, flag in enumerate(arguments):
+        found = None if _TAKES_LABELS.search(flag.name) else _SWALLOWED.fullmatch(flag.value or "")
+        if not found or not (found[1] or len(flag.words) == 2):
+            continue
+        target = found[2] or found[4]
+        label = Label.parse(target, workspace.current_package(build.root))
+        if label and not label.is_recursive and _exist(build, [label]):
+            parts = [f"--{flag.name}={found[1]}", target] if found[1] else [target]
+            split = build.typed.with_arguments(
+                [*words_of(arguments[:index]), *parts, *words_of(arguments[index + 1 :])]
+            )
+            change = ReplaceArguments(tuple(build.typed.argv), tuple(split.argv))
+            fix = Fix((change,), f"with {shlex.join(parts)} in place of {shlex.join(flag.words)}")
+            yield Evidence(f"--{flag.name} swallowed it as its value", fix)
+
+
+@once
+def _documented(build: Build) -> list[tuple[Documented, list[Label]]]:
+    commands = documented.commands(build.tree, build.invocation.command or "")[:2000]
+    return [(command, labels) for command in commands if (labels := documented.labels_of(build.tree, command))]
+
+
+def _from_manuals(build: Build) -> Iterator[Evidence]:
+    wanted = sorted(map(str, build.typed.flags))
+    same = {
+        tuple(labels): command
+        for command, labels in reversed(_documented(build))
+        if sorted(map(str, command.invocation.flags)) == wanted
+    }
+    shortest = sorted(same, key=_length)[:3]
+    for labels in (labels for labels in shortest if _exist(build, labels)):
+        if any(other != labels and _length(other) == _length(labels) and _exist(build, other) for other in shortest):
+            return  # No command is the shortest, so none is evidence.
+        place, ending = f"{build.shown(same[labels].path)}:{same[labels].line}", " ".join(map(str, labels))
+        yield Evidence(f"{place} has this command, ending in {ending}", adding(build.typed, labels))
+
+
+def _length(labels: Sequence[Label]) -> tuple[int, int]:
+    return len(labels), len("".join(map(str, labels)))
+
+
+def _top_level(build: Build) -> list[Rule]:
+    rules, command = graph.all_rules(build), build.invocation.command
+    if command == "run":
+        return [rule for rule in rules if rule.is_program]
+    return query.top_level(rules) if command == "build" else [rule for rule in rules if rule.is_test]
+
+
+def likely_targets(build: Build) -> list[Label]:
+    given = set(map(str, build.typed.flags))
+    closest = sorted(_documented(build), key=lambda pair: len(given ^ set(map(str, pair[0].invocation.flags))))
+    likely = [label for _, labels in closest[:50] for label in labels if build.tree.declares(label)]
+    likely += [rule.label for rule in _top_level(build)]
+    if not graph.all_rules(build) and build.invocation.command == "build":
+        likely += build.tree.declared_labels
+    return list(dict.fromkeys(likely))[:_MOST_LISTED]

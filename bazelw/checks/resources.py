@@ -1,0 +1,87 @@
+"""Checks for remedies/resources."""
+
+from __future__ import annotations
+
+import os
+import re
+import tempfile
+
+from bazelw.bazel.invocation import BUILDING
+from bazelw.catalogue.matching import Suspicion
+from bazelw.checks.finding import Finding
+from bazelw.checks.source import Build, needs_build
+from bazelw.model.change import Fix
+from bazelw.system import files, machine
+from bazelw.system.words import gigabytes
+
+_MEGABYTE = 2**20
+_MEMORY_OF_A_JOB = 2048 * _MEGABYTE
+_SMALLEST_GOOD_HEAP = 1024 * _MEGABYTE
+
+
+@needs_build
+def compiler_out_of_memory(suspicion: Suspicion, build: Build) -> Finding | None:
+    if build.runs_remotely:
+        return Finding(["the action may have run remotely, where this machine's memory does not count"])
+    return _fewer_jobs(build)
+
+
+@needs_build
+def server_terminated(suspicion: Suspicion, build: Build) -> Finding | None:
+    base = build.locked_output_base
+    if base and "A fatal error has been detected" in files.read_text(f"{base.path}/server/jvm.out"):
+        return Finding([f"{base.path}/server/jvm.out shows a crash of the JVM, and not a kill"])
+    return _fewer_jobs(build)
+
+
+def _fewer_jobs(build: Build) -> Finding:
+    if build.invocation.command not in BUILDING:
+        return Finding()
+    cores = machine.usable_cores()
+    jobs = _jobs_in(build.options.last("jobs"), cores, machine.total_memory() // _MEGABYTE)
+    if jobs <= 1:
+        return Finding([f"only one job ran, with {machine.describe_memory()}, so fewer cannot help"])
+    fewer = max(1, min(jobs // 2, cores, machine.usable_memory() // _MEMORY_OF_A_JOB))
+    return Finding([f"{jobs} jobs ran with {machine.describe_memory()}"], fix=Fix.adding(f"--jobs={fewer}"))
+
+
+def _jobs_in(value: str, cores: int, megabytes: int) -> int:
+    """Reads --jobs: a number, or `auto`, HOST_CPUS or HOST_RAM with an optional `*n` or `-n`."""
+    if value.isdigit():
+        return int(value) or cores
+    jobs: float = megabytes if value.startswith("HOST_RAM") else cores
+    if found := re.fullmatch(r"\w+([*-])(\d*\.?\d+)", value):
+        jobs = jobs * float(found[2]) if found[1] == "*" else jobs - float(found[2])
+    return max(1, round(jobs))
+
+
+@needs_build
+def jvm_heap_too_small(suspicion: Suspicion, build: Build) -> Finding | None:
+    heap, origin = (machine.memory_limit() or machine.total_memory()) // 4, "the default"
+    for option in build.client.startup:
+        if size := re.fullmatch(r"(?i)-Xmx(\d+)([kmgt]?)", str(option.argument.value)):
+            heap, origin = int(size[1]) * 1024 ** " kmgt".index(size[2].lower() or " "), build.origin(option)
+    larger = min(max(2 * heap, _SMALLEST_GOOD_HEAP), machine.usable_memory() * 3 // 4)
+    checked = f"the heap was {heap // _MEGABYTE} MB ({origin})"
+    if larger < heap * 1.25:
+        return Finding([f"{checked}, and with {machine.describe_memory()} there is no room for more"])
+    fix = Fix.adding(startup=(f"--host_jvm_args=-Xmx{larger // _MEGABYTE}m",))
+    return Finding([f"{checked}, with {gigabytes(machine.usable_memory())} free"], fix=fix)
+
+
+@needs_build
+def disk_full(suspicion: Suspicion, build: Build) -> Finding | None:
+    named = re.findall(r"(?:^|[\s'\"(])(/[\w.~+/-]+)", suspicion.evidence)[-1:]
+    base = build.locked_output_base
+    places = {
+        "the output base": base.path if base else build.client.startup.last("output_base", "output_user_root"),
+        "the disk cache": os.path.expanduser(build.options.last("disk_cache")),
+        "the sandbox": build.options.last("sandbox_base"),
+        "the workspace": build.root,
+        "temporary files": tempfile.gettempdir(),
+    } | {path: path for path in named}
+    disks: dict[tuple[int, str], list[str]] = {}
+    for name, path in places.items():
+        if path:
+            disks.setdefault(machine.describe_disk(os.path.abspath(path)), []).append(name)
+    return Finding([f"{sentence}, for {', '.join(names)}" for (_, sentence), names in sorted(disks.items())[:3]])

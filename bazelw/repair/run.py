@@ -1,0 +1,30 @@
+"""One run of Bazel as it happened. Every build makes one, so this imports nothing slow."""
+
+from __future__ import annotations
+
+from bazelw.bazel.invocation import Invocation
+from bazelw.parse.capture import Capture
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from bazelw.model.diagnosis import Diagnosis
+
+
+class Run:
+    """`typed` is `invocation` without the flags of fixes. `status` is the exit code, or minus the fatal signal.
+
+    `diagnoses` come later, if it is examined; `applied` are those of them whose fixes followed it.
+    """
+
+    def __init__(self, number: int, typed: Invocation, invocation: Invocation, started: float) -> None:
+        self.number, self.typed, self.invocation, self.started = number, typed, invocation, started
+        self.capture = Capture(runs_tests=invocation.command in ("test", "coverage"))
+        self.seconds, self.status = 0.0, 0
+        self.was_cut_short = self.lost_its_reader = False
+        self.diagnoses: tuple[Diagnosis, ...] = ()
+        self.applied: list[Diagnosis] = []
+
+    @property
+    def exit_code(self) -> int:
+        """As it would have been, had bazelw not cut it short."""
+        return 1 if self.was_cut_short and self.status else self.status

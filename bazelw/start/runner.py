@@ -1,0 +1,102 @@
+"""Runs Bazel, once or several times, relays its output, and ends as it ended."""
+
+from __future__ import annotations
+
+import time
+
+from bazelw.repair.run import Run
+from bazelw.start import crossing, handover, signal
+from bazelw.start.child import Child
+from bazelw.start.signals import Signals
+from bazelw.start.watcher import Watcher
+from bazelw.system import notice
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+    from bazelw.bazel.invocation import Invocation
+    from bazelw.bazel.locate import Bazel
+    from bazelw.start.run_script import RunScript
+
+_INTERRUPTED = 8
+_LOCK_NOTICE_WITHIN = 4096
+
+
+class Runner:
+    """With a `script` the command is a `run`, whose program starts only at the finish."""
+
+    def __init__(self, bazel: Bazel, script: RunScript | None) -> None:
+        self.bazel, self._script = bazel, script
+        self.runs: list[Run] = []
+        self.may_cut_short = True
+        self._signals = Signals()
+        self._watcher: Watcher | None = None
+        self._has_named_lock_holder = False
+
+    def run(self, typed: Invocation, invocation: Invocation) -> Run:
+        run = self.start(typed, invocation)
+        self.wait()
+        return run
+
+    def start(self, typed: Invocation, invocation: Invocation) -> Run:
+        started, argv = time.time(), (self._script.requested_in(invocation) if self._script else invocation).argv
+        try:
+            self._child = Child(self.bazel.program, argv, self.bazel.environment(watching=True), self._signals)
+        except OSError as error:
+            notice.say(f"warning: cannot watch Bazel's output, so it runs unaided: {error.strerror}")
+            self._signals.restore()
+            handover.become(self.bazel.program, invocation.argv, self.bazel.environment())
+        self.runs.append(Run(len(self.runs) + 1, typed, invocation, started))
+        return self.runs[-1]
+
+    def wait(self) -> None:
+        run = self.runs[-1]
+        run.status = self._child.relay(self._observe)
+        run.seconds, run.lost_its_reader = time.time() - run.started, self._child.channel.is_broken
+        if self._watcher:
+            self._watcher.stop(will_diagnose=bool(run.status) and not self._signals.received)
+            self._watcher = None
+
+    def _observe(self, data: bytes) -> None:
+        run = self.runs[-1]
+        run.capture.feed(data)
+        if run.capture.has_error and not self._watcher:
+            self._watcher = Watcher(self.bazel, run, self._cancel if self.may_cut_short else None)
+        may_be_waiting = len(run.capture) < _LOCK_NOTICE_WITHIN and not self._has_named_lock_holder
+        if may_be_waiting and b"Another command" in run.capture.so_far():
+            self._has_named_lock_holder = crossing.name_lock_holder(self.bazel.root, run)
+
+    def _cancel(self) -> None:
+        self.runs[-1].was_cut_short = True
+        self._signals.send(signal.SIGTERM)
+
+    def interruptible(self) -> Signals:
+        """Inside it, the user's signal ends the command at once."""
+        return self._signals
+
+    @property
+    def is_stopped(self) -> bool:
+        """By the user, in whatever way. That is final."""
+        last = self.runs[-1]
+        was_interrupted = (last.status < 0 or last.status == _INTERRUPTED) and not last.was_cut_short
+        return bool(self._signals.received) or was_interrupted or last.lost_its_reader
+
+    def status_after_signal(self, status: int) -> int:
+        """What bare Bazel makes of the user's signal, though the child got a SIGTERM, or none was running."""
+        signum, would_start_program = self._signals.received, self._script and status == 0
+        if not signum or not (status < 0 or status == _INTERRUPTED or would_start_program):
+            return status
+        if signum == signal.SIGHUP:
+            return -signum
+        if status < 0 and self.runs and self.runs[-1].status == status:
+            return -signum if status == -signal.SIGTERM else status
+        return _INTERRUPTED
+
+    def finish(self, status: int) -> NoReturn:
+        if self._script and status == 0:
+            self._signals.restore()
+            self._script.start()
+        elif self._script:
+            self._script.discard()
+        handover.finish(status)

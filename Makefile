@@ -27,6 +27,7 @@ lint: dev
 	$(VENV_PYTHON) -m ruff check .
 	$(VENV_PYTHON) -m ruff format --check .
 	$(VENV_PYTHON) -m mypy
+	.venv/bin/lint-imports
 
 benchmark: dev
 	$(VENV_PYTHON) -m dev.install

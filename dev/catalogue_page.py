@@ -3,8 +3,8 @@
 import itertools
 from pathlib import Path
 
+from bazelw.catalogue import builtin
 from bazelw.cli.remedies import in_general, level_of
-from bazelw.diagnose import catalogue
 
 PAGE = Path(__file__).resolve().parents[1] / "docs/remedies.md"
 THEMES = {
@@ -37,7 +37,7 @@ INTRODUCTION = """\
 
 | level | meaning |
 | --- | --- |
-| `auto` | applied once its probe passes |
+| `auto` | applied once its check passes |
 | `ask` | applied after a yes at a terminal, or when the [settings](settings.md) promote it; otherwise advice |
 | `advice` | explained, never applied |
 
@@ -49,7 +49,7 @@ Xcode, CUDA and Android is tested against logs only.
 
 def render():
     lines = [INTRODUCTION]
-    for theme, remedies in itertools.groupby(catalogue.load(), lambda remedy: catalogue.paths()[remedy.id].parent.name):
+    for theme, remedies in itertools.groupby(builtin.load(), lambda remedy: remedy.theme):
         lines += [f"## {THEMES[theme]}\n", "| id | level | failure |", "| --- | --- | --- |"]
         for remedy in remedies:
             title = in_general(remedy, remedy.title).replace("<", "&lt;").replace("__", r"\_\_")

@@ -1,4 +1,4 @@
-"""Workspaces, packages and labels."""
+"""Workspaces and packages."""
 
 import os
 
@@ -32,24 +32,6 @@ def current_package(root: str) -> str:
 def build_file(root: str, package: str) -> str | None:
     paths = (os.path.join(root, package, name) for name in BUILD_FILES)
     return next((path for path in paths if files.is_file(path)), None)
-
-
-def absolute_label(label: str, package: str = "") -> str:
-    """The long spelling of a label or pattern that was typed in `package`."""
-    if label.startswith(("@//", "@@//")):
-        label = label.lstrip("@")
-    if not label.startswith(("//", "@")):
-        path, colon, name = label.partition(":")
-        label = "//" + "/".join(filter(None, [package, path.strip("/")])) + colon + name
-    if ":" in label or label.endswith("...") or "//" not in label:
-        return label
-    return f"{label}:{label.rpartition('/')[2]}"
-
-
-def split_label(label: str) -> tuple[str, str]:
-    """The package and the name."""
-    package, _, name = absolute_label(label).partition("//")[2].partition(":")
-    return package, name
 
 
 def shown(path: str, root: str | None) -> str:

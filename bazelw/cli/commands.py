@@ -8,6 +8,7 @@ import io
 import signal
 import sys
 
+from bazelw.cli.usage import UsageError
 from bazelw.system import crash, notice
 from bazelw.system.masking import printable
 
@@ -22,14 +23,10 @@ variables:
 """
 
 
-class UsageError(Exception):
-    """Ends the command with its message and exit code 2."""
-
-
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="bazelw",
-        description="A drop-in bazel that mends or explains known build failures.",
+        description="A drop-in bazel that fixes or explains known build failures.",
         epilog=_EPILOG,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )

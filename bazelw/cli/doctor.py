@@ -8,13 +8,14 @@ import shutil
 
 from bazelw.bazel import installs, launchers, workspace
 from bazelw.bazel.locate import Bazel, NoBazelError, Search
-from bazelw.config import settings
-from bazelw.probes import compiler, resources
-from bazelw.probes.actions import Action
+from bazelw.checks.toolchain import trials
+from bazelw.checks.toolchain.actions import Action
+from bazelw.config import location, settings
 from bazelw.repair import store
 from bazelw.report import blocks
-from bazelw.report.blocks import Block, Row, labelled
-from bazelw.system import environ, process
+from bazelw.report.blocks import Block, Row, Tone, labelled
+from bazelw.system import environ, machine, process
+from bazelw.system.masking import mask
 from bazelw.system.words import listing
 
 _BROKEN = "broken"
@@ -32,7 +33,9 @@ def run(options: argparse.Namespace) -> int:
     }
     for title, rows in sections.items():
         is_broken = any(label == _BROKEN for label, _ in rows)
-        blocks.show(Block(title, rows, style="bold red" if is_broken else "bold green"), fd=1)
+        blocks.show(
+            Block(title, [(label, mask(text)) for label, text in rows], tone=Tone.BAD if is_broken else Tone.GOOD), fd=1
+        )
     return int(any(label == _BROKEN for rows in sections.values() for label, _ in rows))
 
 
@@ -65,7 +68,7 @@ def _bazel(search: Search) -> list[Row]:
     if search.wrapper:
         rows.append(("wrapper", f"{search.wrapper} {'runs first' if bazel.wrapper else 'is not run by this Bazel'}"))
     plain = [path for path in installs.on_path("bazel") if not launchers.is_bazelw(path)]
-    others = {os.path.realpath(path): path for path in (*plain, *(one.path for one in search.installed()))}
+    others = {os.path.realpath(path): path for path in (*plain, *(install.path for install in search.installed()))}
     others.pop(os.path.realpath(bazel.path), None)
     return rows + labelled("shadowed", list(others.values()))
 
@@ -90,14 +93,15 @@ def _settings(root: str | None) -> list[Row]:
         return f"{key} = {value} ({in_force.sources.get(key, 'default')})"
 
     values = [
-        sourced("mode", in_force.mode),
+        sourced("mode", in_force.mode.value),
         sourced("max_attempts", in_force.max_attempts),
         sourced("remember", str(in_force.remember).lower()),
-        *[sourced("default_targets", in_force.default_targets)] * bool(in_force.default_targets),
-        *(sourced(f"remedies.{remedy_id}", level) for remedy_id, level in in_force.levels.items()),
+        *(sourced(f"remedies.{remedy_id}", level.value) for remedy_id, level in in_force.permissions.items()),
     ]
+    if in_force.default_targets:
+        values.append(sourced("default_targets", {key: list(value) for key, value in in_force.default_targets.items()}))
     return [
-        *labelled("files", settings.paths(root) or [f"none; yours would be {settings.user_file()}"]),
+        *labelled("files", location.paths(root) or [f"none; yours would be {location.user_file()}"]),
         *labelled("in force", values),
         *labelled("own", list(in_force.own_remedies)),
         ("fixes", f"{len(store.load(root).fixes) if root else 0} remembered, in {environ.state_folder()}"),
@@ -112,8 +116,8 @@ def _toolchain() -> list[Row]:
     if not path:
         return [(_BROKEN, f"CC names {wanted}, which is not found") if wanted else ("compiler", "none found"), linkers]
     action = Action(os.path.abspath(path), (), "/", for_tool=False)
-    version = compiler.run(action, ["--version"]).stdout.partition("\n")[0]
-    with compiler.linker_of(action) as linker:
+    version = trials.run(action, ["--version"]).stdout.partition("\n")[0]
+    with trials.linker_of(action) as linker:
         trial = (
             ("trial", "a small program links") if linker.lacks([]) == [] else (_BROKEN, "a small program does not link")
         )
@@ -122,6 +126,6 @@ def _toolchain() -> list[Row]:
 
 def _machine(root: str | None) -> list[Row]:
     folders = filter(None, [root, os.path.abspath(os.path.dirname(environ.cache_folder()))])
-    disks = {sentence: free for free, sentence in map(resources.describe_disk, folders)}
+    disks = {sentence: free for free, sentence in map(machine.describe_disk, folders)}
     rows = [(_BROKEN if free < _LEAST_DISK else "disk", sentence) for sentence, free in disks.items()]
-    return [("memory", resources.describe_memory()), *rows]
+    return [("memory", machine.describe_memory()), *rows]

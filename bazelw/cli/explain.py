@@ -9,27 +9,27 @@ import shlex
 
 from bazelw.bazel import workspace
 from bazelw.bazel.invocation import Invocation
-from bazelw.cli.commands import UsageError
+from bazelw.checks.saved_log import diagnose_log
+from bazelw.cli.usage import UsageError
 from bazelw.config import settings
-from bazelw.diagnose import catalogue
-from bazelw.diagnose.logfile import diagnose_log
 from bazelw.report import as_json, blocks, messages
-from bazelw.system import masking
+from bazelw.report.secrets import Secrets
 
 
 def run(options: argparse.Namespace) -> int:
     if os.path.isdir(options.file):
         raise UsageError(f"{options.file} is a folder; give the log file, or - for standard input")
     in_force = settings.in_force(workspace.find_root())
-    remedies = [*in_force.own_remedies.values(), *catalogue.load()]
+    invocation = parse_command(options.command or "")
     with open(0 if options.file == "-" else options.file, "rb") as log:
         if log.peek(4).startswith((b"\x1f\x8b", b"PK\x03\x04")):
             raise UsageError(f"{options.file} is compressed; unpack it first, as in: zcat FILE | bazelw explain -")
-        diagnoses = diagnose_log(log, remedies, in_force.levels, parse_command(options.command or ""))
+        found = diagnose_log(log, in_force.remedies(), in_force.permissions, invocation)
+    diagnoses = list(map(Secrets(invocation, for_file=False).hidden_in, found))
     if options.json:
         print(as_json.explanation(diagnoses))
         return 0
-    for block in [messages.from_log(one) for one in diagnoses] or [blocks.Block("no known failure in this log")]:
+    for block in list(map(messages.from_log, diagnoses)) or [blocks.Block("no known failure in this log")]:
         blocks.show(block, fd=1)
     return 0
 
@@ -41,7 +41,6 @@ def parse_command(command: str) -> Invocation | None:
         words = shlex.split(command)
     except ValueError:
         words = command.split()
-    masking.mask_argv(words)
     names = (index for index, word in enumerate(words) if re.fullmatch(r"(?i)(?:[^-=]\S*[/\\])?bazel[\w.-]*", word))
     words = words[next(names, -1) + 1 :]
     end = next((index for index, word in enumerate(words) if re.match(r"\||&&|;$|\d?>", word)), len(words))

@@ -8,15 +8,16 @@ import os
 from pathlib import Path
 
 from bazelw.bazel import workspace
-from bazelw.cli.commands import UsageError
-from bazelw.probes import int128
+from bazelw.checks.toolchain import int128
+from bazelw.cli.usage import UsageError
+from bazelw.model.mode import Answer
 from bazelw.repair import saving, store
 from bazelw.repair.store import Remembered
 from bazelw.report import blocks
 from bazelw.report.blocks import SNIPPET, Block, labelled
 from bazelw.system import files
 from bazelw.system.masking import mask
-from bazelw.system.words import unknown
+from bazelw.system.words import listing, unknown
 
 _MULTI3_RULE = """\
 cc_library(
@@ -37,36 +38,38 @@ def run(options: argparse.Namespace) -> int:
     if not known:
         print("bazelw: nothing is remembered for this workspace")
         return 0
-    if strangers := [remedy_id for remedy_id in options.ids if remedy_id not in known]:
-        raise UsageError(unknown("remembered fix", strangers[0], known))
+    if unknown_ids := [remedy_id for remedy_id in options.ids if remedy_id not in known]:
+        raise UsageError(unknown("remembered fix", unknown_ids[0], known))
     ids = set(options.ids) or known
     entries = [entry for entry in memory.fixes if entry.remedy in ids]
     answers = {remedy_id: answer for remedy_id, answer in memory.answers.items() if remedy_id in ids}
     if options.action == "forget":
         return _forget(root, entries, answers)
-    entries = [entry for entry in entries if not entry.has_lapsed]
+    entries = [entry for entry in entries if not entry.has_expired]
     return _save(root, entries) if options.action == "save" else _list(entries, answers)
 
 
-def _list(entries: list[Remembered], answers: dict[str, str]) -> int:
+def _list(entries: list[Remembered], answers: dict[str, Answer]) -> int:
     for entry in entries:
         scope = " ".join(entry.configuration) or ("the default configuration" if entry.flags else "every command")
-        rows = [("adds", SNIPPET + " ".join(entry.words)), ("for", " ".join([scope, *entry.failed_targets]))]
+        rows = [("adds", SNIPPET + " ".join(entry.arguments)), ("for", scope)]
+        if targets := listing([*entry.failed_targets, *entry.requested_targets], 5):
+            rows.append(("targets", targets))
         blocks.show(Block(entry.reason, rows, entry.remedy), fd=1)
     for remedy_id, answer in answers.items():
-        blocks.show(Block(f"you answered '{answer}'", tag=remedy_id), fd=1)
+        blocks.show(Block(f"you answered '{answer.value}'", tag=remedy_id), fd=1)
     if not entries and not answers:
         print("bazelw: nothing is remembered for this workspace")
     return 0
 
 
-def _forget(root: str, entries: list[Remembered], answers: dict[str, str]) -> int:
+def _forget(root: str, entries: list[Remembered], answers: dict[str, Answer]) -> int:
     with store.editing(root) as memory:
         memory.drop(entries)
         memory.answers = {key: answer for key, answer in memory.answers.items() if key not in answers}
     if not memory.is_writable:
         return 1
-    for what in [*(" ".join(entry.words) for entry in entries), *(f"your answer for {key}" for key in answers)]:
+    for what in [*(" ".join(entry.arguments) for entry in entries), *(f"your answer for {key}" for key in answers)]:
         print(f"bazelw: forgot {what}")
     return 0
 
@@ -76,7 +79,7 @@ def _save(root: str, entries: list[Remembered]) -> int:
     before = Path(path).read_bytes() if os.path.exists(path) else b""
     if lines := [line for plan in plans if not plan.refusal for line in plan.lines]:
         after = saving.appended(before, lines)
-        unharmed = [entry.fields for entry in store.load(root).fixes if not entry.has_lapsed]
+        unharmed = [entry for entry in store.load(root).fixes if not entry.has_expired]
         files.write_atomically(path, after)
         old, new = (data.decode(errors="replace").splitlines() for data in (before, after))
         print("\n".join(map(mask, difflib.unified_diff(old, new, "a/.bazelrc", "b/.bazelrc", n=1, lineterm=""))))
@@ -86,8 +89,8 @@ def _save(root: str, entries: list[Remembered]) -> int:
     with store.editing(root) as memory:
         memory.drop([plan.entry for plan in plans if not plan.refusal])
         for entry in memory.fixes:
-            # Our own edit is no reason for the other fixes to lapse.
-            if entry.fields in unharmed and path in entry.depends_on:
+            # Our own edit is no reason for the other fixes to expire.
+            if entry in unharmed and path in entry.depends_on:
                 entry.depends_on[path] = files.stamp(path)
     for plan in plans:
         if plan.refusal:
@@ -103,7 +106,7 @@ def _explain_refusal(plan: saving.Plan) -> None:
             ("help", "Save the source below as multi3.c, add the rule, and put it in the deps of the ARM build.")
         )
     else:
-        where = "Put those flags in a config, and add:" if "build:NAME" in "".join(plan.lines) else "Add to ~/.bazelrc:"
+        where = "Put those flags in a config, and add:" if plan.needs_config else "Add to ~/.bazelrc:"
         rows += labelled("help", [where, *(SNIPPET + line for line in plan.lines[1:])])
     blocks.show(Block(f"not saved, but still remembered: {entry.reason}", rows, entry.remedy), fd=1)
     if entry.remedy == "link-int128-helper":

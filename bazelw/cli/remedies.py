@@ -11,11 +11,11 @@ from rich.table import Table
 from rich.text import Text
 
 from bazelw.bazel import workspace
-from bazelw.cli.commands import UsageError
+from bazelw.catalogue import builtin
+from bazelw.cli.usage import UsageError
 from bazelw.config import settings
-from bazelw.diagnose import catalogue
-from bazelw.diagnose.findings import Fix
-from bazelw.diagnose.remedy import PLACEHOLDER, Remedy, fill
+from bazelw.model.change import AddFlags, Fix
+from bazelw.model.remedy import PLACEHOLDER, Remedy, fill
 from bazelw.report import blocks
 from bazelw.report.blocks import SNIPPET, Block, labelled
 from bazelw.system.words import unknown
@@ -23,8 +23,9 @@ from bazelw.system.words import unknown
 
 def run(options: argparse.Namespace) -> int:
     in_force = settings.in_force(workspace.find_root())
-    remedies = {remedy.id: remedy for remedy in (*catalogue.load(), *in_force.own_remedies.values())}
-    levels = {remedy.id: level_of(remedy) for remedy in remedies.values()} | in_force.levels
+    remedies = {remedy.id: remedy for remedy in (*builtin.load(), *in_force.own_remedies.values())}
+    levels = {remedy.id: level_of(remedy) for remedy in remedies.values()}
+    levels |= {remedy_id: permission.value for remedy_id, permission in in_force.permissions.items()}
     if options.id is None:
         _list(list(remedies.values()), levels)
     elif options.id in remedies:
@@ -35,7 +36,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def level_of(remedy: Remedy) -> str:
-    return remedy.fix.level if remedy.fix else "advice"
+    return remedy.fix_spec.level.value
 
 
 def in_general(remedy: Remedy, template: str) -> str:
@@ -59,8 +60,10 @@ def _at_length(remedy: Remedy, level: str) -> Block:
     rows = [("level", level), ("cause", remedy.cause), *labelled("help", remedy.advice)]
     if spec := remedy.fix:
         condition = f", if {spec.condition}" if spec.condition else ""
-        rows += [("fix", f"a retry {Fix(spec.summary, spec.flags, spec.startup)}{condition}"), ("note", spec.note)]
+        fix = Fix((AddFlags(spec.flags, spec.startup),), spec.summary)
+        rows += [("fix", f"a retry {fix}{condition}"), ("note", spec.note)]
     rows = [(label, filled) for label, text in rows if (filled := in_general(remedy, text))]
-    example = [SNIPPET + line for text in remedy.examples.match[:1] for line in text.strip().splitlines()]
-    rows += [*labelled("example", example), *labelled("from", [remedy.source] * bool(remedy.source))]
+    rows += labelled("example", [SNIPPET + line for line in builtin.sample_lines(remedy)])
+    if remedy.source:
+        rows.append(("from", remedy.source))
     return Block(in_general(remedy, remedy.title), rows, remedy.id)

@@ -11,7 +11,7 @@ from pathlib import Path
 import platformdirs
 
 from bazelw.bazel import launchers
-from bazelw.cli.commands import UsageError
+from bazelw.cli.usage import UsageError
 from bazelw.start import installation
 from bazelw.system import files
 

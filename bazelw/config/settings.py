@@ -1,84 +1,174 @@
-"""The settings in force: the variables, over the workspace's file, over the user's."""
+"""The settings in force: the variables, over the workspace's file, over the user's.
+
+A bad key is reported and skipped, and the rest still holds. Where the mistake may have been meant to hold bazelw
+back, it does less.
+"""
 
 from __future__ import annotations
 
-import os
+import functools
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any
 
-from bazelw.system import environ, files
+import msgspec
+import tomli
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from bazelw.diagnose.remedy import Remedy
+from bazelw.catalogue import builtin, team
+from bazelw.config import location
+from bazelw.model.mode import Mode, Permission
+from bazelw.model.remedy import Remedy
+from bazelw.system import environ, log, schema
+from bazelw.system.schema import FormatError
+from bazelw.system.words import unknown
 
-MODES = ("auto", "ask", "strict", "explain", "off")
-WORKSPACE_FILE = ".bazelw.toml"
+VERSION = 1
+_CHANGES_NOTHING = "Until that is corrected, bazelw changes nothing"
 
 
+class _DefaultTargets(msgspec.Struct, forbid_unknown_fields=True):
+    build: tuple[str, ...] | None = None
+    test: tuple[str, ...] | None = None
+
+
+class _File(msgspec.Struct, forbid_unknown_fields=True):
+    version: int = VERSION
+    mode: Mode | None = None
+    max_attempts: Annotated[int, msgspec.Meta(ge=1, le=20)] | None = None
+    remember: bool | None = None
+    default_targets: _DefaultTargets | None = None
+    remedy: list[Any] = []
+    remedies: dict[str, Any] = {}
+
+
+@dataclass
 class Settings:
-    """`sources` says where each key was set. `levels` holds the remedies that were promoted, demoted or turned off."""
+    """`sources` says where each key was set."""
 
-    def __init__(self) -> None:
-        self.mode = "auto"
-        self.max_attempts = 4
-        self.remember = not environ.in_ci()
-        self.default_targets: dict[str, list[str]] = {}
-        self.levels: dict[str, str] = {}
-        self.own_remedies: dict[str, Remedy] = {}
-        self.sources: dict[str, str] = {}
-        self.problems: list[str] = []
+    mode: Mode = Mode.AUTO
+    max_attempts: int = 4
+    remember: bool = field(default_factory=lambda: not environ.in_ci())
+    default_targets: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    permissions: dict[str, Permission] = field(default_factory=dict)
+    own_remedies: dict[str, Remedy] = field(default_factory=dict)
+    sources: dict[str, str] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
 
-
-def user_file() -> str:
-    return os.path.join(environ.config_folder(), "config.toml")
-
-
-def paths(root: str | None) -> list[str]:
-    """Those that exist, the weakest first."""
-    return [path for path in (user_file(), root and f"{root}/{WORKSPACE_FILE}") if path and files.exists(path)]
+    def remedies(self) -> list[Remedy]:
+        """A team's own come first, since they know best. One with an id of the catalogue takes that remedy's place."""
+        others = [remedy for remedy in builtin.load() if remedy.id not in self.own_remedies]
+        return [*self.own_remedies.values(), *others]
 
 
-def mode_variable() -> str:
-    return os.environ.get("BAZELW_MODE", "").strip().lower()
-
-
-def may_be_off(root: str | None) -> bool:
-    """A cheap look, so that the files are parsed before Bazel starts only where that could matter."""
-    lines = (line for path in paths(root) for line in files.read_text(path).splitlines())
-    return any("mode" in line and "off" in line.partition("#")[0] for line in lines)
-
-
-def load(root: str | None) -> Settings:
-    settings = Settings()
-    for path in paths(root):
-        from bazelw.config import settings_file
-
-        settings_file.read_into(settings, path, is_users_own=path == user_file())
-    if mode := mode_variable():
-        # Whoever mistyped `explain` or `strict` did not want a fix to go through.
-        settings.mode, settings.sources["mode"] = mode if mode in MODES else "explain", "BAZELW_MODE"
-        if mode not in MODES:
-            from bazelw.system.words import unknown
-
-            settings.problems.append(f"BAZELW_MODE: {unknown('mode', mode, MODES)} Nothing will be changed")
+@functools.cache
+def in_force(root: str | None) -> Settings:
+    """Reads them at the first call, and then warns of what is wrong with them."""
+    settings = load(root)
+    for problem in settings.problems:
+        log.warn(problem)
     return settings
 
 
-_loaded: dict[str | None, Settings] = {}
-
-
-def in_force(root: str | None) -> Settings:
-    """Reads them at the first call, and then warns of what is wrong with them."""
-    if root not in _loaded:
+def load(root: str | None) -> Settings:
+    settings, is_in_doubt = Settings(), False
+    for path in location.paths(root):
+        is_in_doubt |= not _read_file(settings, path)
+    if is_in_doubt and settings.mode is not Mode.OFF:
+        settings.mode = Mode.EXPLAIN
+    if mode := location.mode_variable():
+        settings.sources["mode"] = "BAZELW_MODE"
         try:
-            _loaded[root] = load(root)
-        except Exception as error:
-            from bazelw.system import crash
+            settings.mode = schema.convert(mode, Mode)
+        except FormatError as error:
+            settings.mode = Mode.EXPLAIN
+            settings.problems.append(f"BAZELW_MODE: {error} {_CHANGES_NOTHING}")
+    return settings
 
-            crash.report("reading the settings", error)
-            _loaded[root] = Settings()
-            _loaded[root].mode = "explain"
-        for problem in _loaded[root].problems:
-            from bazelw.system import log
 
-            log.warn(problem)
-    return _loaded[root]
+def _read_file(settings: Settings, path: str) -> bool:
+    """False if the mode that the file was meant to set is unknown."""
+    try:
+        data = Path(path).read_bytes()
+        table = tomli.loads(data.decode(json.detect_encoding(data)))
+        if (version := table.get("version", VERSION)) != VERSION:
+            raise FormatError(f"it has version {version!r}, and this bazelw reads {VERSION}")
+    except (OSError, ValueError, RecursionError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        settings.problems.append(f"{path} is ignored: {cause}. {_CHANGES_NOTHING}")
+        return False
+    is_mode_known = True
+    # [remedies] comes last, since it may name one of the file's own.
+    for key in sorted(table, key=lambda key: key == "remedies"):
+        try:
+            _read_key(settings, path, key, table[key])
+            settings.sources[key] = path
+        except FormatError as error:
+            is_about_mode = key.lower() == "mode" or _names_a_cautious_mode(table[key])
+            settings.problems.append(f"{path}: {error}" + (f" {_CHANGES_NOTHING}" if is_about_mode else ""))
+            is_mode_known &= not is_about_mode
+    return is_mode_known
+
+
+def _names_a_cautious_mode(value: object) -> bool:
+    """As a misspelt key does in `mdoe = "strict"`."""
+    return str(value).strip().lower() in [mode.value for mode in (Mode.ASK, Mode.STRICT, Mode.EXPLAIN, Mode.OFF)]
+
+
+def _read_key(settings: Settings, path: str, key: str, value: object) -> None:
+    if key == "default_targets" and not isinstance(value, dict):
+        value = {"build": value, "test": value}
+    if key == "remedy" and not isinstance(value, list):
+        raise FormatError("remedy: write each one under [[remedy]], with two brackets")
+    given = schema.convert({key: value}, _File)
+    settings.mode = given.mode or settings.mode
+    settings.max_attempts = given.max_attempts or settings.max_attempts
+    if given.remember is not None:
+        settings.remember = given.remember
+    if given.default_targets:
+        settings.default_targets |= _targets_by_command(given.default_targets)
+    for number, table in enumerate(given.remedy, 1):
+        with _reporting(settings, path, f"remedy {number}"):
+            remedy = team.parse(table, source=path)
+            settings.own_remedies[remedy.id] = remedy
+    for remedy_id, permission in given.remedies.items():
+        with _reporting(settings, path, f"remedies.{remedy_id}"):
+            _set_permission(settings, remedy_id, permission, is_users_own=path == location.user_file())
+
+
+@contextmanager
+def _reporting(settings: Settings, path: str, key: str) -> Iterator[None]:
+    try:
+        yield
+        settings.sources[key] = path
+    except FormatError as error:
+        settings.problems.append(f"{path}: {key}: {error}")
+
+
+def _targets_by_command(given: _DefaultTargets) -> dict[str, tuple[str, ...]]:
+    by_command = {}
+    for command, targets in msgspec.structs.asdict(given).items():
+        if targets is not None:
+            by_command[command] = tuple(target.strip() for target in targets)
+            if any(target[:1] in ("", "-") for target in by_command[command]):
+                raise FormatError(f'default_targets: must be a list of targets, like ["//app"], not {list(targets)!r}')
+    return by_command
+
+
+def _set_permission(settings: Settings, remedy_id: str, value: object, is_users_own: bool) -> None:
+    ids = [*builtin.paths(), *settings.own_remedies]
+    if remedy_id not in ids:
+        raise FormatError(unknown("remedy", remedy_id, ids))
+    try:
+        permission = schema.convert(value, Permission)
+    except FormatError:
+        settings.permissions[remedy_id] = Permission.ADVICE  # It may have been meant to turn the remedy off.
+        raise
+    is_demoted = settings.permissions.get(remedy_id) in (Permission.ADVICE, Permission.OFF)
+    promotes = permission is Permission.AUTO or (permission is Permission.ASK and is_demoted)
+    is_builtin = remedy_id not in settings.own_remedies
+    if promotes and not is_users_own and is_builtin and builtin.load_one(remedy_id).fix_spec.deletes:
+        raise FormatError("this fix deletes files, so only your own config file can promote it")
+    settings.permissions[remedy_id] = permission

@@ -1,4 +1,4 @@
-"""Reads one message into a Failure: which action failed, for which target and side, with which command."""
+"""Reads one message into a Failure: where it failed, in which phase, for which target, with which command."""
 
 from __future__ import annotations
 
@@ -6,13 +6,18 @@ import re
 import shlex
 from collections.abc import Sequence
 
-from bazelw.diagnose.findings import Failure
+from bazelw.model.failure import FailedAction, Failure, Frame, Kind, Location
+from bazelw.model.label import Label
+from bazelw.parse.phases import phase_of
 from bazelw.parse.symbols import missing_symbols
 
-_PLACE = re.compile(r"ERROR: (\S.{0,1000}?):(\d{1,9}):\d+: (?:Couldn't build file .{1,500}?: )?")
+_LOCATION = re.compile(r"ERROR: (\S.{0,1000}?):(\d{1,9}):(\d{1,9}): (?:Couldn't build file .{1,500}?: )?")
+_RULE_KIND = re.compile(r"(?:\(from|in|Executing) (?:(\w+) rule |(genrule) )")
+_FRAME = re.compile(r'\s*File "([^"]+)", line (\d{1,9})(?:, column (\d{1,9}))?(?:, in (\S+))?')
+_STARLARK_ERROR = re.compile(r"Error(?: in \w+)?: ")
 _ACTION = re.compile(r"(.{1,1000}?) failed(?::? \((?:Exit \d+|[A-Z][\w ]+)\)|: [Uu]ndeclared inclusion|: I/O exc|:$)")
 _TARGET = re.compile(
-    r"\(from (?:\w+ rule )?target ([^\s)]+)\)|(?:of|in) rule '([^']+)'|in \w+ rule (@?@?[\w.~+-]*//\S+?):?\s"
+    r"\(from (?:\w+ rule )?target ([^\s)]+)\)|(?:of|in) rule '([^']+)'|in \w+ rule (@?@?[\w.~+-]*//\S+?):?(?:\s|$)"
     r"|Executing genrule (\S+)"
 )
 _COMMAND = re.compile(r"error executing (?:(\w+) )?command(?: \(from [^)]*\))?(.*)")
@@ -26,38 +31,56 @@ _BOILERPLATE = re.compile(
 _CARETS = re.compile(r"\s*~*\^[~^ ]*$")
 
 
-def read_message(kind: str, header: str, lines: Sequence[str], context: tuple[str, ...]) -> Failure:
+def read_message(kind: Kind, header: str, lines: Sequence[str], context: tuple[str, ...]) -> Failure:
     command_line, lines = _split_command(lines)
     output = _without_boilerplate(lines)
-    place = _PLACE.search(header)
-    action = _ACTION.match(header, place.end() if place else len("ERROR: ")) if kind == "error" else None
+    location = _LOCATION.search(header)
+    statement = header[location.end() :] if location else header.removeprefix("ERROR: ")
+    description = _ACTION.match(statement) if kind is Kind.ERROR else None
     command = _COMMAND.search(header)
-    if action and (place or command):
-        kind = _kind_of(action[1], command[1] if command else None)
     command_line = command_line or (command[2] if command else "")
-    target = _TARGET.search(header)
+    action = None
+    if description and (location or command):
+        action = FailedAction(description[1], command[1] or "" if command else "", _split(command_line))
+        kind = _kind_of(action)
+    target, rule_kind = _TARGET.search(header), _RULE_KIND.search(header)
     symbols = tuple(missing_symbols([header, *output]))
     return Failure(
         kind=kind,
         header=header,
         output=output,
         context=context,
-        path=place[1] if place else "",
-        line=int(place[2]) if place else 0,
-        description=action[1] if action else "",
-        target=re.sub(r"^@@?//", "//", target[target.lastindex or 0]) if target else "",
+        phase=phase_of(kind, header, output),
+        location=Location(location[1], int(location[2]), int(location[3])) if location else None,
+        target=Label.parse(target[target.lastindex or 0]) if target else None,
+        rule_kind=rule_kind[1] or rule_kind[2] if rule_kind else "",
+        traceback=() if action else _traceback_in(output),
+        action=action,
         for_tool=_is_for_tool(header, command_line, output if symbols else ()),
-        command=_words(command_line),
         symbols=symbols,
+        cause=_cause_in(output, bool(action)) or statement,
     )
 
 
-def _kind_of(description: str, mnemonic: str | None) -> str:
-    if mnemonic:
-        return {"CppLink": "link", "CppCompile": "compile"}.get(mnemonic, "action")
-    if description.startswith("Linking "):
-        return "link"
-    return "compile" if re.match(r"Compiling \S+(?: \[for \w+\])?$|C\+\+ compilation of ", description) else "action"
+def _kind_of(action: FailedAction) -> Kind:
+    if action.mnemonic:
+        return {"CppLink": Kind.LINK, "CppCompile": Kind.COMPILE}.get(action.mnemonic, Kind.ACTION)
+    if action.description.startswith("Linking "):
+        return Kind.LINK
+    is_compile = re.match(r"Compiling \S+(?: \[for \w+\])?$|C\+\+ compilation of ", action.description)
+    return Kind.COMPILE if is_compile else Kind.ACTION
+
+
+def _traceback_in(output: Sequence[str]) -> tuple[Frame, ...]:
+    frames = filter(None, (_FRAME.match(line) for line in output if 'File "' in line))
+    return tuple(Frame(Location(found[1], int(found[2]), int(found[3] or 0)), found[4] or "") for found in frames)
+
+
+def _cause_in(output: Sequence[str], is_action: bool) -> str:
+    """A tool's first error, or the error at the end of a traceback."""
+    if is_action:
+        return next((line.strip() for line in output if "error" in line.lower()), "")
+    return next((line for line in output if _STARLARK_ERROR.match(line)), "")
 
 
 def _is_for_tool(header: str, command_line: str, linker_output: Sequence[str]) -> bool:
@@ -88,7 +111,7 @@ def _without_boilerplate(lines: Sequence[str]) -> tuple[str, ...]:
     return tuple(kept)
 
 
-def _words(command_line: str) -> tuple[str, ...]:
+def _split(command_line: str) -> tuple[str, ...]:
     try:
         return tuple(shlex.split(command_line) if re.search(r"['\"\\]", command_line) else command_line.split())
     except ValueError:

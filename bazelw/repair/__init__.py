@@ -1,1 +1,1 @@
-"""The loop of attempts, consent, and remembered fixes."""
+"""What follows a failure: the policy, the loop of attempts, consent, and remembered fixes."""

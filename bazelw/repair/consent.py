@@ -1,41 +1,44 @@
-"""Which fixes may be applied, and the prompts that ask."""
+"""What the user has allowed, in the settings or at an earlier prompt, and the prompts that ask for more."""
 
 from __future__ import annotations
 
 import os
 import termios
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from bazelw.diagnose.findings import Diagnosis
+from bazelw.config.settings import Settings
+from bazelw.model.mode import Answer, Mode, Permission
 from bazelw.repair import store
-from bazelw.repair.session import Session
+from bazelw.repair.policy import Rules
 from bazelw.system import environ, notice
-from bazelw.system.masking import printable
+from bazelw.system.masking import without_controls
 
-_ANSWERS = {"y": "yes", "n": "no", "a": "always", "v": "never", "": "no"}
-
-
-def _answers(session: Session) -> dict[str, str]:
-    root = session.bazel.root
-    return store.load(root).answers if root and not environ.in_ci() and session.settings.mode != "strict" else {}
+_YES, _NO = ("y", "yes"), ("", "n", "no")
+_FOR_GOOD = {"a": Answer.ALWAYS, "always": Answer.ALWAYS, "v": Answer.NEVER, "never": Answer.NEVER}
 
 
-def levels(session: Session) -> dict[str, str]:
+def answers(root: str | None, settings: Settings) -> dict[str, Answer]:
+    if not root or environ.in_ci() or settings.mode is Mode.STRICT:
+        return {}
+    return store.load(root).answers
+
+
+def permissions(settings: Settings, given: Mapping[str, Answer]) -> dict[str, Permission]:
     """An "always" answers a question. It does not overrule settings that rule a fix out."""
-    levels = dict(session.settings.levels)
-    for remedy_id, answer in _answers(session).items():
-        if levels.get(remedy_id) not in ("off", "advice"):
-            levels[remedy_id] = "auto" if answer == "always" else "advice"
-    return levels
+    merged = dict(settings.permissions)
+    for remedy_id, answer in given.items():
+        if merged.get(remedy_id) not in (Permission.OFF, Permission.ADVICE):
+            merged[remedy_id] = Permission.AUTO if answer is Answer.ALWAYS else Permission.ADVICE
+    return merged
 
 
-def is_given(session: Session, diagnosis: Diagnosis) -> bool:
-    is_asking = session.settings.mode == "ask" and _answers(session).get(diagnosis.id) != "always"
-    return diagnosis.level == "auto" and not is_asking
+def rules(settings: Settings, given: Mapping[str, Answer]) -> Rules:
+    always = {remedy_id for remedy_id, answer in given.items() if answer is Answer.ALWAYS}
+    return Rules(settings.mode, settings.max_attempts, _can_ask(), always)
 
 
-def can_ask(session: Session, diagnosis: Diagnosis) -> bool:
-    if diagnosis.level == "advice" or environ.in_ci() or not (os.isatty(0) and os.isatty(2)):
+def _can_ask() -> bool:
+    if environ.in_ci() or not (os.isatty(0) and os.isatty(2)):
         return False
     try:
         return os.tcgetpgrp(0) == os.getpgrp()  # A background job would be stopped by reading.
@@ -43,22 +46,22 @@ def can_ask(session: Session, diagnosis: Diagnosis) -> bool:
         return False
 
 
-def ask(session: Session, diagnosis: Diagnosis) -> bool:
-    answer = None
-    while answer is None:
-        typed = _prompt("apply it? [y]es, [N]o, [a]lways, ne[v]er: ")
-        answer = typed if typed in _ANSWERS.values() else _ANSWERS.get(typed)
-    if answer in ("always", "never") and session.bazel.root:
-        with store.editing(session.bazel.root) as memory:
-            memory.answers[diagnosis.id] = answer
-    return answer in ("yes", "always")
+def ask(root: str | None, remedy_id: str) -> bool:
+    while (typed := _prompt("apply it? [y]es, [N]o, [a]lways, ne[v]er: ")) not in _FOR_GOOD:
+        if typed in (*_YES, *_NO):
+            return typed in _YES
+    if root:
+        with store.editing(root) as memory:
+            memory.answers[remedy_id] = _FOR_GOOD[typed]
+    return _FOR_GOOD[typed] is Answer.ALWAYS
 
 
-def pick(labels: Sequence[str]) -> str | None:
-    notice.write("".join(f"  {number:>8} {printable(label)}\n" for number, label in enumerate(labels, 1)))
-    by_number = {str(number): label for number, label in enumerate(labels, 1)}
-    while typed := _prompt(f"which one? [1-{len(labels)}, or Enter for none]: "):
-        if typed in by_number or typed in ("n", "no", "q"):
+def pick(choices: Sequence[str]) -> int | None:
+    """The index of the one that the user picks."""
+    notice.write("".join(f"  {number:>8} {without_controls(choice)}\n" for number, choice in enumerate(choices, 1)))
+    by_number = {str(index + 1): index for index in range(len(choices))}
+    while typed := _prompt(f"which one? [1-{len(choices)}, or Enter for none]: "):
+        if typed in by_number or typed in (*_NO, "q"):
             return by_number.get(typed)
     return None
 

@@ -1,78 +1,89 @@
-"""Puts an attempt's output through the parser, the catalogue and the probes."""
+"""Puts a run's output through the parser, the catalogue and the checks."""
 
 from __future__ import annotations
 
+import dataclasses
 from collections import Counter
-from collections.abc import Sequence
-
-import psutil
+from collections.abc import Mapping
 
 from bazelw.bazel import launchers
-from bazelw.diagnose import catalogue
-from bazelw.diagnose.engine import Engine
-from bazelw.diagnose.findings import Diagnosis, Failure
-from bazelw.diagnose.readers import Case
-from bazelw.diagnose.remedy import Remedy
-from bazelw.parse import parser
-from bazelw.probes import output_base, tree
-from bazelw.probes.registry import PROBES
-from bazelw.probes.scene import Scene
-from bazelw.repair import consent
-from bazelw.repair.session import BUILD_FAILED, Attempt, Session
+from bazelw.bazel.client import Client
+from bazelw.bazel.locate import Bazel
+from bazelw.checks import engine
+from bazelw.checks.source import Build
+from bazelw.config.settings import Settings
+from bazelw.model.attempt import BAD_COMMAND_LINE, TESTS_FAILED, Attempt, Obstacle
+from bazelw.model.failure import Failure, Kind
+from bazelw.model.label import Label
+from bazelw.model.mode import Permission
+from bazelw.parse import causes, genuine, parser
+from bazelw.parse.parser import Event
+from bazelw.repair.run import Run
+from bazelw.workspace.tree import Tree
+
+# The client ends with these before any server has begun a build.
+_NOTHING_RAN = (BAD_COMMAND_LINE, 9)
+_CLIENT_FAILED = 36
 
 
-def load_catalogue(session: Session) -> list[Remedy]:
-    """A team's own come first, since they know best."""
-    return [*session.settings.own_remedies.values(), *catalogue.load()]
-
-
-def scene_of(session: Session, attempt: Attempt, is_running: bool = False) -> Scene:
-    history = Counter(remedy_id for earlier in session.attempts for remedy_id in earlier.applied)
-    defaults = session.settings.default_targets
-    return Scene(attempt.invocation, session.given, session.bazel, attempt.started, defaults, history, is_running)
-
-
-def failures_in(scene: Scene, output: bytes) -> list[Failure]:
-    failures = parser.parse(output)
-    if scene.bazel.pin and launchers.is_installer_script(scene.bazel.path) and not output.strip():
-        # That script prints its complaint on stdout, where we do not look.
-        failures.append(
-            Failure("error", f"ERROR: this project requires Bazel {scene.bazel.pin.label} (specified in its pin)")
-        )
-    return [tree.with_target(scene, failure) for failure in output_base.genuine(scene, failures)]
-
-
-def diagnose(
-    session: Session, scene: Scene, failures: Sequence[Failure], exit_code: int, remedies: Sequence[Remedy]
-) -> list[Diagnosis]:
-    case = Case(scene.invocation, exit_code, scene.version)
-    engine = Engine(remedies, consent.levels(session), case, lambda one: PROBES[one.remedy.probe](scene, one))
-    return engine.diagnose(failure for failure in failures if failure.lines)
-
-
-def keeps_going(session: Session, attempt: Attempt) -> bool:
-    """Without --keep_going Bazel stops by itself at once."""
-    return scene_of(session, attempt).options.is_on("keep_going")
-
-
-def is_doomed(session: Session, attempt: Attempt, output: bytes) -> bool:
-    """Whether a fix is proved, from the disk, that would make Bazel do the remaining work over again."""
-    scene = scene_of(session, attempt, is_running=True)
-    if session.settings.mode == "ask" or not output_base.in_use(scene):
-        return False
-    # A team's patterns are left out, since only the main thread can put a time limit on them.
-    remedies = [remedy for remedy in catalogue.load() if remedy.fix and remedy.fix.restarts]
-    diagnoses = diagnose(session, scene, failures_in(scene, output), BUILD_FAILED, remedies)
-    given = attempt.invocation.args
-    return any(one.level == "auto" and not set(fix.flags) <= set(given) for one in diagnoses for fix in one.fixes)
-
-
-def fails_on_purpose() -> bool:
-    """Under Bazelisk's --migrate or --bisect the failure is the answer, and mending it would falsify that."""
-    try:
-        callers = [parent.cmdline() for parent in psutil.Process().parents()[:3]]
-    except psutil.Error:
-        return False
-    return any(
-        "bazel" in words[0] and words[1].startswith(("--migrate", "--bisect=")) for words in callers if words[1:]
+def build_of(run: Run, bazel: Bazel, settings: Settings, history: Counter[str]) -> Build:
+    return Build(
+        Client(bazel, run.invocation), run.typed, run.exit_code, run.started, settings.default_targets, history
     )
+
+
+def examine(run: Run, build: Build, settings: Settings, permissions: Mapping[str, Permission]) -> Attempt:
+    messages = parser.parse(run.capture.whole())
+    build.failures = failures_in(build, messages)
+    # This comes first, since a check that asks Bazel takes the lock too.
+    obstacle = _obstacle_in(run, build, Event.PROGRAM_STARTED in messages)
+    diagnoses = engine.diagnose(build, settings.remedies(), permissions)
+    return Attempt(run.exit_code, tuple(build.failures), tuple(diagnoses), obstacle, run.was_cut_short)
+
+
+def failures_in(build: Build, messages: list[Failure | Event]) -> list[Failure]:
+    """The causes, each with its consequences."""
+    failures = [message for message in messages if isinstance(message, Failure)]
+    if any(failure.header for failure in failures) and build.locked_output_base:
+        failures = genuine.genuine(failures, build.locked_output_base.action_outputs())
+    failures = [_with_target(failure, build.tree) for failure in failures]
+    return causes.under_their_causes([*failures, *_unprinted(build, is_silent=not messages)])
+
+
+def _unprinted(build: Build, is_silent: bool) -> list[Failure]:
+    """What went wrong with no word on stderr, as Bazel would have put it."""
+    bazel, options = build.client.bazel, build.options
+    if is_silent and bazel.pin and launchers.is_installer_script(bazel.path) and build.exit_code:
+        # That script complains on stdout, where we do not look.
+        return [Failure(Kind.ERROR, f"ERROR: this project requires Bazel {bazel.pin.label} (specified in its pin)")]
+    hides_warnings = build.client.startup.is_on("quiet") or options.named("ui_event_filters")
+    # A tools/bazel may add targets that we cannot see.
+    if build.exit_code == 0 and build.invocation.command == "build" and hides_warnings and not bazel.may_run_wrapper:
+        has_targets = build.invocation.tail or options.named("", "target_pattern_file")
+        return [] if has_targets else [Failure(Kind.WARNING, "WARNING: you requested an empty set of targets")]
+    return []
+
+
+def _with_target(failure: Failure, tree: Tree) -> Failure:
+    """Bazel 4 and 5 name a link by its output, which for a binary is the target's own name."""
+    if failure.kind is not Kind.LINK or failure.target or (package := tree.package_of(failure.path)) is None:
+        return failure
+    label = Label(package, failure.description.split()[1].removeprefix(package + "/"))
+    return dataclasses.replace(failure, target=label) if tree.declares(label) else failure
+
+
+def _obstacle_in(run: Run, build: Build, shows_program: bool) -> Obstacle | None:
+    if shows_program:
+        return Obstacle.PROGRAM_STARTED
+    if run.invocation.command in ("test", "coverage") and _may_have_run_tests(run, build):
+        return Obstacle.TEST_STARTED
+    return Obstacle.INPUT_USED_UP if run.invocation.reads_once else None
+
+
+def _may_have_run_tests(run: Run, build: Build) -> bool:
+    """A flag can hide any line, so only the disk can show that none did."""
+    if run.exit_code == TESTS_FAILED or run.capture.shows_failed_test:
+        return True
+    if run.exit_code in _NOTHING_RAN or (run.exit_code == _CLIENT_FAILED and not build.output_base):
+        return False
+    return not build.output_base or any(build.output_base.test_files())

@@ -1,165 +1,148 @@
-"""The loop: diagnose, fix, try again, until the build works, no untried fix is left, or the limit is reached."""
+"""The loop: try a fix, judge it, keep it or take it back; until the build works or no fix is left."""
 
 from __future__ import annotations
 
 import dataclasses
 import os
-import time
+from collections.abc import Sequence
 
-from bazelw.bazel.invocation import Invocation
-from bazelw.diagnose.findings import Diagnosis, Failure, Fix
-from bazelw.probes import missing_target
-from bazelw.repair import consent, examine, learning, recall
-from bazelw.repair.learning import Applied
-from bazelw.repair.session import TESTS_FAILED, Attempt, Session
+import psutil
+
+from bazelw.config import settings
+from bazelw.config.settings import Settings
+from bazelw.model.attempt import Applied, Verdict
+from bazelw.model.change import AddFlags, Fix
+from bazelw.model.diagnosis import Diagnosis
+from bazelw.model.mode import Mode
+from bazelw.repair import consent, effects, ending, policy, unlearning
+from bazelw.repair.attempts import Attempts, Examined, Runner, StoppedError
+from bazelw.repair.policy import Offer, Rules
+from bazelw.repair.store import Remembered
 from bazelw.report import blocks, messages
-from bazelw.system import log, masking, notice
+from bazelw.system import crash, log, notice
+from bazelw.system.deadline import time_limit
+from bazelw.system.masking import mask
 
 
-def obstacle(session: Session, attempt: Attempt) -> str:
-    """Why no fix may follow this attempt, if none may."""
-    settings = session.settings
-    if settings.mode in ("explain", "off"):
-        return f"the mode is {settings.mode}"
-    if attempt.capture.may_have_failed_test:
-        return "a test failed in this attempt, and a retry could hide that"
-    if attempt.invocation.reads_once:
-        return "an input of this command can be read only once"
-    if len(session.attempts) >= settings.max_attempts:
-        return f"the limit of {settings.max_attempts} attempts is reached"
-    return ""
+def repair(runner: Runner, recalled: Sequence[Remembered]) -> int:
+    """Goes on from the runner's first run, and returns the status to end with."""
+    in_force = settings.in_force(runner.bazel.root)
+    if in_force.mode is Mode.OFF or _fails_on_purpose():
+        return runner.runs[0].exit_code
+    answers = consent.answers(runner.bazel.root, in_force)
+    attempts = Attempts(runner, in_force, consent.permissions(in_force, answers), recalled)
+    try:
+        return Loop(attempts, in_force, consent.rules(in_force, answers)).run()
+    except StoppedError:
+        return runner.runs[-1].status
+    except Exception as error:
+        crash.report("the diagnosis", error)
+        return runner.runs[0 if in_force.mode is Mode.STRICT else -1].exit_code
+
+
+def _fails_on_purpose() -> bool:
+    """Under Bazelisk's --migrate or --bisect the failure is the answer, and a fix would falsify that."""
+    if not os.environ.get("BAZELISK_SKIP_WRAPPER"):
+        return False
+    try:
+        callers = [parent.cmdline() for parent in psutil.Process().parents()[:3]]
+    except psutil.Error:
+        return False
+    return any("bazel" in argv[0] and argv[1].startswith(("--migrate", "--bisect=")) for argv in callers if argv[1:])
 
 
 class Loop:
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._applied: list[Applied] = []
-        self._failures: list[Failure] = []
-        self._obstacle = ""
+    def __init__(self, attempts: Attempts, in_force: Settings, rules: Rules) -> None:
+        self._attempts, self._settings, self._rules = attempts, in_force, rules
+        self._tried: list[Applied] = []
+        self._kept: list[Applied] = []
+        self._shown: list[Diagnosis] = []
 
     def run(self) -> int:
-        session = self._session
-        if os.environ.get("BAZELISK_SKIP_WRAPPER") and examine.fails_on_purpose():
-            return session.attempts[-1].own_status
-        while self._prepare_retry(session.attempts[-1]):
-            session.attempt(self._invocation())
-            if session.is_stopped:
-                return session.attempts[-1].status
-        return self._conclude(session.attempts[-1])
+        current = self._attempts.first()
+        while following := self._step(current):
+            current = following
+        tried = [applied.fix for applied in self._tried]
+        obstacle = policy.obstacle(current.attempt, len(self._attempts), self._rules)
+        unshown = [diagnosis for diagnosis in current.attempt.diagnoses if diagnosis not in self._shown]
+        ending.explain(current, unshown, tried, obstacle)
+        return ending.conclude(current, self._kept, self._tried, len(self._attempts), self._settings, obstacle)
 
-    def _invocation(self) -> Invocation:
-        invocation = recall.applied_to(self._session.given, self._session.recalled)
-        for one in self._applied:
-            invocation = dataclasses.replace(one.fix, rewrite=None).apply(invocation)
-        return invocation
+    def _step(self, current: Examined) -> Examined | None:
+        """The attempt to go on from, or None at the end."""
+        attempts, attempt = self._attempts, current.attempt
+        if attempt.is_green:
+            return None
+        if attempts.recalled and unlearning.forget_named(attempts, current, self._settings) and not attempt.obstacle:
+            return attempts.make(self._fixes())
+        with attempts.runner.interruptible():
+            chosen = self._choose(current)
+        if chosen:
+            return self._judge(chosen, current, attempts.make([*self._fixes(), *(applied.fix for applied in chosen)]))
+        if attempt.was_cut_short and attempts.runner.may_cut_short:
+            attempts.runner.may_cut_short = False
+            notice.say("the fix did not hold up, so the build goes on as it was")
+            return attempts.make(self._fixes())
+        if attempts.recalled:
+            return unlearning.try_without(attempts, current, self._fixes())
+        return None
 
-    def _prepare_retry(self, attempt: Attempt) -> bool:
-        session, self._failures = self._session, []
-        if not attempt.needs_diagnosis:
+    def _fixes(self) -> list[Fix]:
+        return [applied.fix for applied in self._kept]
+
+    def _choose(self, current: Examined) -> list[Applied]:
+        """Shows each fix that follows, and takes the steps that it needs first."""
+        chosen: list[Applied] = []
+        tried = [applied.fix for applied in self._tried]
+        for offer in policy.next_step(current.attempt, len(self._attempts), tried, self._rules):
+            if offer.diagnosis in self._shown and offer.must_ask:
+                continue  # The answer was no.
+            fixes = [fix for fix in self._agreed(offer, current) if self._is_ready(fix, offer.diagnosis, current)]
+            chosen += [Applied(fix, offer.diagnosis, current.attempt) for fix in fixes]
+            if fixes:
+                current.run.applied.append(offer.diagnosis)
+            if any(fix.replacement for fix in fixes):
+                break  # The other diagnoses were of the command as it was.
+        self._tried += chosen
+        return chosen
+
+    def _agreed(self, offer: Offer, current: Examined) -> Sequence[Fix]:
+        diagnosis = offer.diagnosis
+        shown = current.for_screen(dataclasses.replace(diagnosis, fixes=offer.fixes))
+        self._shown.append(diagnosis)
+        if not offer.must_ask:
+            blocks.show(messages.retrying(shown, len(self._attempts) + 1, current.attempt.was_cut_short))
+            return offer.fixes
+        blocks.show(messages.asking(shown))
+        if offer.fixes:
+            return offer.fixes if consent.ask(self._attempts.bazel.root, diagnosis.id) else ()
+        index = consent.pick([f"a retry {choice}" for choice in shown.choices])
+        return () if index is None else [diagnosis.choices[index]]
+
+    def _is_ready(self, fix: Fix, diagnosis: Diagnosis, current: Examined) -> bool:
+        try:
+            effects.take_steps(fix, current.build.client)
+        except effects.StepFailedError as error:
+            self._tried.append(Applied(fix, diagnosis, current.attempt))
+            blocks.show(messages.step_failed(fix, mask(str(error))))
             return False
-        masking.mask_argv(attempt.invocation.argv)
-        with session.signals:
-            scene = examine.scene_of(session, attempt)
-            self._failures = examine.failures_in(scene, attempt.capture.whole())
-            self._obstacle = obstacle(session, attempt)
-            if any(failure.kind == "program" for failure in self._failures):
-                self._obstacle = "the program has started"
-            if attempt.status and self._drop_backfired(attempt) and not self._obstacle:
-                return True
-            exit_code, remedies = attempt.own_status, examine.load_catalogue(session)
-            attempt.diagnoses = examine.diagnose(session, scene, self._failures, exit_code, remedies)
-            if attempt.diagnoses and attempt.capture.ends_mid_line:
-                notice.write("\n")
-            return self._apply_fixes(attempt, scene.rc.paths) or self._resume(attempt)
-
-    def _drop_backfired(self, attempt: Attempt) -> bool:
-        session = self._session
-        dropped = [entry for entry in session.recalled if learning.backfired(session, entry, self._failures)]
-        for entry in dropped:
-            session.recalled.remove(entry)
-            learning.forget(session, entry)
-            blocks.show(messages.dropped(entry.words, retrying=not self._obstacle))
-        return bool(dropped)
-
-    def _apply_fixes(self, attempt: Attempt, rc_paths: list[str]) -> bool:
-        tried = {(one.diagnosis.id, str(one.fix)) for one in self._applied}
-        shown: list[Diagnosis] = []
-        for diagnosis in attempt.diagnoses:
-            fixes = [fix for fix in diagnosis.fixes if (diagnosis.id, str(fix)) not in tried]
-            # A build that succeeded is not repeated, unless it built nothing.
-            is_wanted = attempt.status or diagnosis.finding.exit_code
-            if is_wanted and not self._obstacle and (fixes := self._agreed(diagnosis, fixes, shown)):
-                for fix in fixes:
-                    self._apply(diagnosis, fix, attempt, rc_paths)
-                if any(fix.rewrite for fix in fixes):
-                    break  # The other diagnoses were of the command as it was.
-        if attempt.applied:
-            return True
-        for diagnosis in attempt.diagnoses:
-            was_tried = any((diagnosis.id, str(fix)) in tried for fix in diagnosis.fixes)
-            withheld = "it was tried, and the failure came back" if was_tried else self._obstacle
-            if diagnosis not in shown:
-                has_passed = not attempt.status and not diagnosis.finding.exit_code
-                blocks.show(messages.explained(diagnosis, "the build passed" if has_passed else withheld))
-        return False
-
-    def _agreed(self, diagnosis: Diagnosis, fixes: list[Fix], shown: list[Diagnosis]) -> list[Fix]:
-        """Shows the diagnosis if a fix follows or the user is asked."""
-        session, choices = self._session, diagnosis.finding.choices
-        number = len(session.attempts) + 1
-        if fixes and consent.is_given(session, diagnosis):
-            blocks.show(messages.retrying(diagnosis, fixes, number, session.attempts[-1].was_cut_short))
-            return fixes
-        if not (fixes or choices) or not consent.can_ask(session, diagnosis):
-            return []
-        shown.append(diagnosis)
-        blocks.show(messages.explained(diagnosis, is_prompt=True))
-        if not fixes:
-            label = consent.pick(choices)
-            return [missing_target.adding([label])] if label else []
-        return fixes if consent.ask(session, diagnosis) else []
-
-    def _apply(self, diagnosis: Diagnosis, fix: Fix, attempt: Attempt, rc_paths: list[str]) -> None:
-        if fix.prepare and not fix.prepare():
-            log.warn(f"the step before the retry failed, so there is none ({fix})")
-            return
-        time.sleep(fix.pause)
-        if fix.rewrite:
-            session = self._session
-            session.given = fix.rewrite(session.given)
-            # With its target or its config in place, the command may be one that fixes are remembered for.
-            session.recalled = recall.recall(session.bazel, session.given, announced=session.recalled)
-        self._applied.append(Applied(diagnosis, fix, attempt.own_status, tuple(rc_paths)))
-        attempt.applied.append(diagnosis.id)
-
-    def _resume(self, attempt: Attempt) -> bool:
-        """A build that was cut short for a fix that then did not hold is owed the rest of its work."""
-        if not attempt.was_cut_short or self._obstacle:
-            return False
-        self._session.may_cut_short = False
-        notice.say("the fix did not hold up, so the build goes on as it was")
         return True
 
-    def _conclude(self, last: Attempt) -> int:
-        session, mode = self._session, self._session.settings.mode
-        codes = [one.finding.exit_code for one in last.diagnoses if one.finding.exit_code]
-        status = codes[0] if codes and mode != "explain" else last.own_status
-        if not self._applied:
-            return status
-        passed = [one for one in self._applied if learning.got_past(session, one, last, self._failures)]
-        remembered = learning.remember(session, passed)
-        if last.capture.ends_mid_line and not last.diagnoses:
-            notice.write("\n")
-        is_built = status in (0, TESTS_FAILED)
-        mends = [(one.diagnosis, one.fix) for one in self._applied]
-        if is_built:
-            blocks.show(messages.mended(mends, bool(remembered)))
-        else:
-            has_more = self._obstacle and any(one.fixes for one in last.diagnoses)
-            blocks.show(messages.gave_up(mends, len(session.attempts), self._obstacle if has_more else ""))
-        counted = [one for one in self._applied if not (one.diagnosis.spec.transient or one.diagnosis.spec.passing)]
-        if mode == "strict" and counted:
-            status = counted[0].exit_code or missing_target.NOTHING_BUILT
-            if is_built:
-                notice.say(f"exiting with {status} all the same, since the mode is strict")
-        return status
+    def _judge(self, chosen: Sequence[Applied], before: Examined, after: Examined) -> Examined:
+        """Keeps the fixes that helped. A failure that a fix caused is not the user's, so it is not gone on from."""
+        with time_limit(1):  # A team's patterns may be among those that tell a backfire.
+            verdicts = [policy.judge(applied, after.attempt) for applied in chosen]
+        is_worse = Verdict.WORSE in verdicts
+        for applied, verdict in zip(chosen, verdicts, strict=True):
+            log.debug(f"{applied.diagnosis.id}: the verdict is {verdict.value}")
+            if verdict.keeps_fix:
+                self._kept.append(applied)
+            elif all(isinstance(change, AddFlags) for change in applied.fix.changes):
+                blocks.show(messages.taken_back(before.secrets.hidden_in_fix(applied.fix), verdict))
+        if is_worse:
+            self._shown = [diagnosis for diagnosis in self._shown if diagnosis not in before.run.applied]
+            return dataclasses.replace(
+                before, attempt=dataclasses.replace(before.attempt, obstacle=after.attempt.obstacle)
+            )
+        self._shown = []
+        return after

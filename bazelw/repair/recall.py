@@ -2,124 +2,79 @@
 
 from __future__ import annotations
 
-import binascii
-import os
+from collections.abc import Sequence
 
-from bazelw.bazel import workspace
-from bazelw.bazel.invocation import BUILDING, Argument, Invocation, read_arguments
+from bazelw.bazel.invocation import BUILDING, Invocation
+from bazelw.bazel.locate import Bazel
 from bazelw.config import settings
-from bazelw.repair import store
+from bazelw.model.label import Label
+from bazelw.model.mode import Answer, Mode, Permission
+from bazelw.repair import scope, scope_v1, store
+from bazelw.repair.scope import Request
+from bazelw.repair.store import Remembered
 from bazelw.system import notice
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from bazelw.bazel.locate import Bazel
-    from bazelw.repair.store import Remembered
-
-# With other flags than the build's, these would discard its analysis cache or report other paths.
+# With other flags than the build's, the queries would discard its analysis cache.
 _CONFIGURED = BUILDING | {"cquery", "aquery", "info"}
-CHOOSES_PLATFORM = frozenset(
-    """cpu host_cpu platforms host_platform android_platforms fat_apk_cpu android_cpu ios_multi_cpus macos_cpus
-    apple_platform_type compiler host_compiler crosstool_top host_crosstool_top android_crosstool_top extra_toolchains
-    extra_execution_platforms remote_executor""".split()  # noqa: SIM905
-)
-_CHOOSES_CONFIGURATION = CHOOSES_PLATFORM | {"config", "compilation_mode", "define"}
-_CHOOSES_RC_FILES = ("bazelrc", "ignore_all_rc_files", "noworkspace_rc", "nohome_rc", "nosystem_rc")
 
 
-def chooses_platform(flag: Argument) -> bool:
-    value = flag.value or ""
-    is_compiler = flag.name.endswith("_env") and value.startswith("CC=")
-    return (
-        flag.name in CHOOSES_PLATFORM
-        or is_compiler
-        or (flag.name.endswith("opt") and value.startswith(("-m32", "--target", "--sysroot")))
-    )
-
-
-def configuration_of(invocation: Invocation) -> list[str]:
-    chosen = [
-        flag
-        for flag in invocation.flags
-        if flag.name in _CHOOSES_CONFIGURATION or chooses_platform(flag) or "//" in flag.name
-    ]
-    return [str(flag) for flag in chosen]
-
-
-def scope_of(bazel: Bazel, invocation: Invocation, flags: list[str], startup: list[str]) -> str:
-    """A digest of all that must be the same for a fix with these words to hold."""
-    binary = os.stat(bazel.path)
-    parts = [
-        os.path.realpath(bazel.path),
-        f"{binary.st_size} {binary.st_mtime_ns}",
-        bazel.pin.label if bazel.pin else "",
-    ]
-    parts += [str(option) for option in invocation.startup_options if option.name in _CHOOSES_RC_FILES]
-    if flags:
-        parts += [
-            *sorted(configuration_of(invocation), key=lambda flag: flag.partition("=")[0]),
-            os.environ.get("CC", ""),
-        ]
-    # The fix comes last and wins. So once the user asks for another standard, heap or number of jobs, it steps back.
-    overridden = {_setting_of(argument) for argument in read_arguments([*startup, *flags])} - {""}
-    parts += [str(one) for one in (*invocation.startup_options, *invocation.flags) if _setting_of(one) in overridden]
-    return f"{binascii.crc32(os.fsencode(chr(0).join(parts))):08x}"
-
-
-def _setting_of(argument: Argument) -> str:
-    """The thing of which the last value wins; empty if values only add up."""
-    if argument.name.endswith(("opt", "_jvm_args")):
-        value = argument.value or ""
-        return next((start for start in ("std=", "Xmx", "trustStore=", "fuse-ld=") if start in value), "")
-    return "" if argument.name.endswith("_env") or argument.name in ("config", "define") else argument.name
-
-
-def targets_of(invocation: Invocation, root: str) -> list[str]:
-    words = invocation.targets
-    if invocation.command in ("cquery", "aquery"):
-        words = " ".join(words).translate(str.maketrans("(),\"'", "     ")).split()
-    package = workspace.current_package(root)
-    return sorted(workspace.absolute_label(word, package) for word in words if not word.startswith("-"))
-
-
-def recall(bazel: Bazel, invocation: Invocation, announced: Sequence[Remembered] = ()) -> list[Remembered]:
-    """Also says which it applies, unless that was `announced` before, and forgets those that have lapsed."""
+def recall(bazel: Bazel, typed: Invocation, announced: Sequence[Remembered] = ()) -> list[Remembered]:
+    """Also says which it applies, unless that was `announced` before, and forgets those that have expired."""
     if not (root := bazel.root):
         return []
-    memory = store.load(root)
-    if not (entries := [entry for entry in memory.fixes if _holds(entry, bazel, root, invocation)]):
+    memory, request = store.load(root), Request(bazel, typed)
+    if not (entries := [entry for entry in memory.fixes if _holds(entry, request)]):
         return []
     in_force = settings.in_force(root)
-    if not in_force.remember or in_force.mode not in ("auto", "ask"):
+    if not in_force.remember or in_force.mode in (Mode.STRICT, Mode.EXPLAIN, Mode.OFF):
         return []
-    refusals = {"off", "advice", "never"}
-    entries = [
-        one for one in entries if refusals.isdisjoint([in_force.levels.get(one.remedy), memory.answers.get(one.remedy)])
-    ]
-    if lapsed := [entry for entry in entries if entry.has_lapsed]:
-        with store.editing(root) as latest:
-            latest.drop(lapsed)
-    entries = [entry for entry in entries if entry not in lapsed and not set(entry.words) <= set(invocation.argv)]
-    old = [word for entry in announced for word in entry.words]
-    if new := [word for entry in entries for word in entry.words if word not in old]:
+    if expired := [entry for entry in entries if entry.has_expired]:
+        forget(root, expired)
+    recalled: list[Remembered] = []
+    for entry in entries:
+        is_ruled_out = in_force.permissions.get(entry.remedy) in (Permission.OFF, Permission.ADVICE)
+        is_refused = is_ruled_out or memory.answers.get(entry.remedy) is Answer.NEVER
+        is_there = set(entry.arguments) <= {*typed.argv, *arguments_of(recalled)}
+        if not (entry in expired or is_refused or is_there):
+            recalled.append(entry)
+    if new := [argument for argument in arguments_of(recalled) if argument not in arguments_of(announced)]:
         notice.say(f"adding the remembered {' '.join(new)} (see: bazelw fixes)")
-    return entries
+    return recalled
 
 
-def _holds(entry: Remembered, bazel: Bazel, root: str, invocation: Invocation) -> bool:
-    if entry.flags and invocation.command not in _CONFIGURED:
+def _holds(entry: Remembered, request: Request) -> bool:
+    if entry.flags and request.typed.command not in _CONFIGURED:
         return False
-    if entry.failed_targets or entry.requested_targets:
-        requested = set(targets_of(invocation, root))
-        is_same_request = entry.requested_targets and requested.issuperset(entry.requested_targets)
-        if not is_same_request and requested.isdisjoint(entry.failed_targets):
-            return False
-    return entry.scope == scope_of(bazel, invocation, entry.flags, entry.startup)
+    if (entry.failed_targets or entry.requested_targets) and not _asks_for_its_targets(entry, request):
+        return False
+    if entry.scope_version == scope.VERSION:
+        return entry.scope == request.digest(entry.flags, entry.startup)
+    return entry.scope == scope_v1.digest(request.bazel, request.typed, entry.flags, entry.startup)
 
 
-def applied_to(invocation: Invocation, entries: list[Remembered]) -> Invocation:
+def _asks_for_its_targets(entry: Remembered, request: Request) -> bool:
+    """For one that failed, or else for all that were asked for then, among whose dependencies it was."""
+    failed, requested = (
+        [Label.parse(text) for text in texts] for texts in (entry.failed_targets, entry.requested_targets)
+    )
+    if any(target and request.includes(target) for target in failed):
+        return True
+    is_left_out = any(
+        pattern.covers(target) for target in failed if target for pattern, adds in request.patterns if not adds
+    )
+    return bool(requested) and not is_left_out and all(target and request.includes(target) for target in requested)
+
+
+def arguments_of(entries: Sequence[Remembered]) -> list[str]:
+    return [argument for entry in entries for argument in entry.arguments]
+
+
+def applied_to(invocation: Invocation, entries: Sequence[Remembered]) -> Invocation:
     for entry in entries:
         invocation = invocation.with_startup(entry.startup).adding(entry.flags)
     return invocation
+
+
+def forget(root: str, entries: Sequence[Remembered]) -> None:
+    with store.editing(root) as memory:
+        memory.drop(entries)

@@ -2,144 +2,147 @@
 
 from __future__ import annotations
 
+import datetime
+import fcntl
+import functools
 import json
 import os
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
 
-from bazelw.system import environ, files
+import msgspec
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from bazelw.bazel import overriding
+from bazelw.bazel.invocation import read_arguments
+from bazelw.model.mode import Answer
+from bazelw.system import environ, files, log, schema
 
-VERSION = 1
+VERSION = 2
 _MOST_FIXES = 50
 _MOST_WORKSPACES = 200
+_DAYS_FOR_A_MACHINE_FIX = 7
+_MACHINE_SETTINGS = {"jobs", "host Xmx"}
 
 
-class Remembered:
-    """`scope` is a digest of all that must be the same for it to apply; `configuration` is for people to read."""
+class Remembered(msgspec.Struct):
+    """`scope` is a digest of all that must be the same for it to apply; `configuration` is for people to read.
 
-    def __init__(self, fields: dict[str, Any]) -> None:
-        self.fields = fields
-        self.remedy: str = _checked(fields["remedy"], str)
-        self.reason: str = _checked(fields["reason"], str)
-        self.scope: str = _checked(fields["scope"], str)
-        self.flags = _texts(fields["flags"])
-        self.startup = _texts(fields["startup"])
-        self.configuration = _texts(fields["configuration"])
-        self.requested_targets = _texts(fields["requested_targets"])
-        self.failed_targets = _texts(fields["failed_targets"])
-        self.depends_on: dict[str, str] = _checked(fields["depends_on"], dict)
+    Version 1 of the file has no `scope_version`. Its entries keep the rule that their digest was made by.
+    """
+
+    remedy: str
+    reason: str
+    date: datetime.date
+    flags: tuple[str, ...]
+    startup: tuple[str, ...]
+    scope: str
+    configuration: tuple[str, ...]
+    requested_targets: tuple[str, ...]
+    failed_targets: tuple[str, ...]
+    depends_on: dict[str, str]
+    scope_version: int = 1
+
+    def __post_init__(self) -> None:
+        if any("\0" in argument for argument in self.arguments):
+            raise ValueError("an argument holds a NUL")
 
     @property
-    def words(self) -> list[str]:
+    def arguments(self) -> list[str]:
         return [*self.startup, *self.flags]
 
     @property
-    def has_lapsed(self) -> bool:
+    def is_for_this_machine(self) -> bool:
+        return is_about_the_machine(self.arguments)
+
+    @property
+    def has_expired(self) -> bool:
+        if self.is_for_this_machine and (datetime.date.today() - self.date).days > _DAYS_FOR_A_MACHINE_FIX:
+            return True
         return any(files.stamp(path) != stamp for path, stamp in self.depends_on.items())
 
 
-def _checked(value: Any, kind: type) -> Any:
-    if not isinstance(value, kind) or (kind is str and "\0" in str(value)):
-        raise TypeError(f"{value!r} is no {kind.__name__}")
-    return value
+def is_about_the_machine(arguments: Sequence[str]) -> bool:
+    """Fewer jobs, or more heap."""
+    return not _MACHINE_SETTINGS.isdisjoint(overriding.settings_of(read_arguments(arguments)))
 
 
-def _texts(value: Any) -> list[str]:
-    return [_checked(item, str) for item in _checked(value, list)]
+class _Header(msgspec.Struct):
+    version: int
 
 
+class _File(_Header):
+    workspace: str
+    fixes: tuple[Remembered, ...]
+    answers: dict[str, Answer]
+
+
+@dataclass
 class Memory:
-    def __init__(self) -> None:
-        self.fixes: list[Remembered] = []
-        self.answers: dict[str, str] = {}
-        self.is_writable = True
+    fixes: list[Remembered] = field(default_factory=list)
+    answers: dict[str, Answer] = field(default_factory=dict)
+    is_writable: bool = True
 
-    def drop(self, entries: list[Remembered]) -> None:
-        gone = [entry.fields for entry in entries]
-        self.fixes = [entry for entry in self.fixes if entry.fields not in gone]
+    def drop(self, entries: Sequence[Remembered]) -> None:
+        self.fixes = [entry for entry in self.fixes if entry not in entries]
 
 
-_warned: set[str] = set()
-
-
-def _warn_once(problem: str) -> None:
-    if not _warned:
-        _warned.add(problem)
-        from bazelw.system import log
-
-        log.warn(problem)
+# The file is read several times in one command, and its trouble is worth one line.
+_warn_once = functools.cache(log.warn)
 
 
 def load(root: str) -> Memory:
-    path, memory = environ.store_file(root), Memory()
+    path = environ.store_file(root)
     try:
-        with open(path, "rb") as file:
-            data = json.load(file)
-        if _checked(data["version"], int) != VERSION:
-            memory.is_writable = False
+        data = json.loads(Path(path).read_bytes())
+        if schema.convert(data, _Header).version > VERSION:
             _warn_once(f"{path} was written by a newer bazelw, so its fixes are not used")
-        elif data["workspace"] == root:
-            fixes = [Remembered(fields) for fields in data["fixes"]]
-            memory.fixes, memory.answers = fixes, _checked(data["answers"], dict)
+            return Memory(is_writable=False)
+        stored = schema.convert(data, _File)
     except (FileNotFoundError, NotADirectoryError):
-        pass
+        return Memory()
     except OSError as error:
-        memory.is_writable = False
         _warn_once(f"cannot read the remembered fixes in {path}: {error.strerror}")
-    except (ValueError, TypeError, KeyError, RecursionError):
-        _warn_once(f"{path} was damaged, so its fixes are forgotten; a copy ends in .damaged")
-        try:
+        return Memory(is_writable=False)
+    except (ValueError, RecursionError) as error:
+        _warn_once(f"{path} is damaged ({error}), so its fixes are forgotten; a copy ends in .damaged")
+        with suppress(OSError):
             os.replace(path, f"{path}.damaged")
-        except OSError:
-            pass
-    return memory
+        return Memory()
+    return Memory(list(stored.fixes), stored.answers) if stored.workspace == root else Memory()
 
 
-class editing:  # noqa: N801  It reads as a function, without the import of contextlib.
+@contextmanager
+def editing(root: str) -> Iterator[Memory]:
     """Reads, lets the block change it, and writes, all under a lock. Trouble costs one warning."""
-
-    def __init__(self, root: str) -> None:
-        self._root, self._path = root, environ.store_file(root)
-        self._lock: int | None = None
-
-    def __enter__(self) -> Memory:
-        import fcntl
-
+    folder = os.path.dirname(environ.store_file(root))
+    with ExitStack() as stack:
         try:
-            if not os.path.isabs(self._path):
+            if not os.path.isabs(folder):
                 raise OSError(0, "there is no home folder")
-            os.makedirs(os.path.dirname(self._path), mode=0o700, exist_ok=True)
-            self._lock = os.open(os.path.join(os.path.dirname(self._path), "lock"), os.O_WRONLY | os.O_CREAT, 0o600)
-            fcntl.flock(self._lock, fcntl.LOCK_EX)
-            self._memory = load(self._root)
+            os.makedirs(folder, mode=0o700, exist_ok=True)
+            fcntl.flock(stack.enter_context(open(f"{folder}/lock", "wb")), fcntl.LOCK_EX)
+            memory = load(root)
         except OSError as error:
-            self._memory = Memory()
-            self._fail(error)
-        return self._memory
-
-    def __exit__(self, problem: object, *_: object) -> None:
+            _warn_once(f"cannot store fixes in {folder}: {error.strerror}")
+            memory = Memory(is_writable=False)
+        yield memory
         try:
-            if not problem and self._memory.is_writable:
-                self._write()
+            if memory.is_writable:
+                _write(root, memory)
         except OSError as error:
-            self._fail(error)
-        finally:
-            if self._lock is not None:
-                os.close(self._lock)
+            _warn_once(f"cannot store fixes in {folder}: {error.strerror}")
+            memory.is_writable = False
 
-    def _fail(self, error: OSError) -> None:
-        self._memory.is_writable = False
-        _warn_once(f"cannot store fixes in {os.path.dirname(self._path)}: {error.strerror}")
 
-    def _write(self) -> None:
-        fixes = [entry.fields for entry in self._memory.fixes[-_MOST_FIXES:]]
-        if fixes or self._memory.answers:
-            data = {"version": VERSION, "workspace": self._root, "fixes": fixes, "answers": self._memory.answers}
-            files.write_atomically(self._path, json.dumps(data, indent=1).encode(), mode=0o600)
-        elif os.path.exists(self._path):
-            os.unlink(self._path)  # So that the next look-up is one stat again.
-        stores = [entry for entry in os.scandir(os.path.dirname(self._path)) if entry.name != "lock"]
-        for entry in sorted(stores, key=lambda entry: entry.stat().st_mtime)[:-_MOST_WORKSPACES]:
-            os.unlink(entry.path)
+def _write(root: str, memory: Memory) -> None:
+    path = environ.store_file(root)
+    if memory.fixes or memory.answers:
+        stored = _File(VERSION, root, tuple(memory.fixes[-_MOST_FIXES:]), memory.answers)
+        files.write_atomically(path, json.dumps(msgspec.to_builtins(stored), indent=1).encode(), mode=0o600)
+    elif os.path.exists(path):
+        os.unlink(path)  # So that the next look-up is one stat again.
+    stores = [entry for entry in os.scandir(os.path.dirname(path)) if entry.name != "lock"]
+    for entry in sorted(stores, key=lambda entry: entry.stat().st_mtime)[:-_MOST_WORKSPACES]:
+        os.unlink(entry.path)

@@ -6,66 +6,64 @@ import json
 import os
 from collections.abc import Sequence
 
-from bazelw.start import handover
+from bazelw.model.diagnosis import Diagnosis
+from bazelw.report.blocks import unmarked
+from bazelw.report.record import Record, Reported
 from bazelw.system import files, log
-from bazelw.system.masking import mask, mask_argv
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from bazelw.diagnose.findings import Diagnosis
-    from bazelw.repair.session import Attempt
 
 VERSION = 1
 
 
-def describe(diagnosis: Diagnosis, is_applied: bool = False) -> dict[str, object]:
-    from bazelw.diagnose.remedy import fill
-    from bazelw.report.blocks import unmarked
-
+def describe(reported: Reported) -> dict[str, object]:
+    diagnosis = reported.diagnosis
     fixes = [
         {
-            "summary": mask(str(fix)),
-            "level": diagnosis.level,
-            "flags": mask_argv(fix.flags),
-            "startup": mask_argv(fix.startup),
-            "condition": mask(fill(diagnosis.spec.condition, diagnosis.facts)),
-            "applied": is_applied,
+            "summary": str(fix),
+            "level": fix.level.value,
+            "flags": fix.flags,
+            "startup": fix.startup,
+            "condition": diagnosis.fix_condition,
+            "applied": reported.was_applied,
         }
         for fix in diagnosis.fixes
     ]
     return {
         "id": diagnosis.id,
-        "title": mask(diagnosis.title),
-        "cause": mask(diagnosis.cause),
-        "evidence": mask(diagnosis.evidence),
-        "checked": [mask(line) for line in diagnosis.finding.checked],
-        "advice": [mask(unmarked(line)) for line in diagnosis.advice],
+        "title": diagnosis.title,
+        "cause": diagnosis.cause,
+        "evidence": diagnosis.evidence,
+        "checked": [*(f"{note.label}: {unmarked(note.text)}" for note in diagnosis.notes), *diagnosis.checked],
+        "advice": [unmarked(line) for line in diagnosis.advice],
         "fixes": fixes,
     }
 
 
 def explanation(diagnoses: Sequence[Diagnosis]) -> str:
-    return json.dumps({"version": VERSION, "diagnoses": [describe(one) for one in diagnoses]}, indent=2)
+    described = [describe(Reported(diagnosis)) for diagnosis in diagnoses]
+    return json.dumps({"version": VERSION, "diagnoses": described}, indent=2)
 
 
-def write_report(path: str, exit_code: int, attempts: Sequence[Attempt]) -> None:
-    described = [
+def write_report(path: str, record: Record) -> None:
+    attempts = [
         {
-            "argv": mask_argv(attempt.invocation.argv),
-            "exit_code": handover.exit_code(attempt.status),
+            "argv": attempt.argv,
+            "exit_code": attempt.exit_code,
             "seconds": round(attempt.seconds, 3),
-            "diagnoses": [describe(one, one.id in attempt.applied) for one in attempt.diagnoses],
+            "diagnoses": list(map(describe, attempt.diagnoses)),
         }
-        for attempt in attempts
+        for attempt in record.attempts
     ]
-    data = json.dumps({"version": VERSION, "exit_code": exit_code, "attempts": described}, indent=2) + "\n"
+    text = json.dumps({"version": VERSION, "exit_code": record.exit_code, "attempts": attempts}, indent=2) + "\n"
     try:
-        if (path.startswith(("/dev/", "/proc/")) and not path.startswith("/dev/shm/")) or (
-            os.path.exists(path) and not os.path.isfile(path)
-        ):
+        if _is_stream(path):
             with open(path, "a", encoding="ascii") as stream:
-                stream.write(data)
+                stream.write(text)
         else:
-            files.write_atomically(path, data.encode())
+            files.write_atomically(path, text.encode())
     except OSError as error:
         log.warn(f"cannot write BAZELW_REPORT to {path}: {error.strerror}")
+
+
+def _is_stream(path: str) -> bool:
+    is_device = path.startswith(("/dev/", "/proc/")) and not path.startswith("/dev/shm/")
+    return is_device or (os.path.exists(path) and not os.path.isfile(path))

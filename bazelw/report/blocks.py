@@ -6,9 +6,10 @@ import os
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import Enum
 
 from bazelw.system import notice
-from bazelw.system.masking import printable
+from bazelw.system.masking import without_controls
 
 WIDTH = 80
 COMMAND = "$ "
@@ -20,6 +21,12 @@ Row = tuple[str, str]
 _Line = list[tuple[str, str]]
 
 
+class Tone(Enum):
+    GOOD = "bold green"
+    NOTICE = "bold yellow"
+    BAD = "bold red"
+
+
 @dataclass(frozen=True)
 class Block:
     """A row whose text starts with COMMAND or SNIPPET is never wrapped, so that it pastes."""
@@ -27,7 +34,7 @@ class Block:
     headline: str
     rows: Sequence[Row] = ()
     tag: str = ""
-    style: str = "bold yellow"
+    tone: Tone = Tone.NOTICE
 
 
 def labelled(label: str, texts: Sequence[str]) -> list[Row]:
@@ -57,23 +64,23 @@ def plain(block: Block) -> str:
 
 def styled(block: Block) -> str:
     # Style.render takes text as it is, so nothing from a build can pass for markup.
-    from rich.style import Style
+    from rich.style import Style  # Slow to import, and logs need no style.
 
     return "".join("".join(Style.parse(style).render(text) for text, style in line) + "\n" for line in _lines(block))
 
 
 def _lines(block: Block) -> Iterator[_Line]:
     tag = f" [{block.tag}]" if block.tag else ""
-    headline = _wrap(printable(block.headline) + tag, WIDTH - len("bazelw: "))
+    headline = _wrap(without_controls(block.headline) + tag, WIDTH - len("bazelw: "))
     for index, text in enumerate(headline):
         title = text.removesuffix(tag.strip()) if index == len(headline) - 1 else text
-        yield [(" " * 8 if index else "bazelw: ", block.style), (title, "bold"), (text[len(title) :], "dim")]
+        yield [(" " * 8 if index else "bazelw: ", block.tone.value), (title, "bold"), (text[len(title) :], "dim")]
     for label, text in block.rows:
         margin = (f"  {label:<8} ", _LABEL_STYLES.get(label, "bold blue"))
         if text.startswith((COMMAND, SNIPPET)):
-            yield [margin, ("  " + printable(text[2:]), "cyan")]
+            yield [margin, ("  " + without_controls(text[2:]), "cyan")]
             continue
-        for index, part in enumerate(_wrap(printable(text), WIDTH - len(_MARGIN))):
+        for index, part in enumerate(_wrap(without_controls(text), WIDTH - len(_MARGIN))):
             yield [(_MARGIN, "") if index else margin, (part, "")]
 
 

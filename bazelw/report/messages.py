@@ -1,94 +1,139 @@
-"""What bazelw says about a diagnosis, a retry and the outcome."""
+"""What bazelw says about a diagnosis, a retry and the outcome. The diagnoses have lost their secrets already."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
-from bazelw.diagnose.findings import Diagnosis, Fix
-from bazelw.diagnose.remedy import fill
-from bazelw.report.blocks import COMMAND, SNIPPET, Block, Row, labelled
-from bazelw.system.masking import mask
+from bazelw.model.attempt import Obstacle, Verdict
+from bazelw.model.change import AddFlags, Fix, Level, Wait
+from bazelw.model.diagnosis import Diagnosis
+from bazelw.report.blocks import COMMAND, SNIPPET, Block, Row, Tone, labelled
 
-Mend = tuple[Diagnosis, Fix]
 _LONGEST_EVIDENCE = 200
+_OBSTACLES = {
+    Obstacle.MODE: "the mode is explain",
+    Obstacle.TEST_STARTED: "a test has run, and a retry would run it again",
+    Obstacle.PROGRAM_STARTED: "the program has started",
+    Obstacle.INPUT_USED_UP: "an input of this command can be read only once",
+    Obstacle.LIMIT: "max_attempts is reached",
+}
+_VERDICTS = {Verdict.NO_EFFECT: "the same failure came back", Verdict.WORSE: "it caused another failure"}
 
 
 def _context(diagnosis: Diagnosis) -> list[Row]:
-    return [
-        *labelled("cause", [diagnosis.cause] * bool(diagnosis.cause)),
-        *labelled("checked", diagnosis.finding.checked),
-    ]
+    cause = [("cause", diagnosis.cause)] if diagnosis.cause else []
+    return [*cause, *((note.label, note.text) for note in diagnosis.notes), *labelled("checked", diagnosis.checked)]
 
 
-def _note(diagnosis: Diagnosis) -> list[Row]:
-    return [("note", fill(diagnosis.spec.note, diagnosis.facts))] if diagnosis.spec.note else []
+def _price(diagnosis: Diagnosis) -> list[Row]:
+    return [("note", diagnosis.fix_price)] if diagnosis.fix_price else []
 
 
-def retrying(diagnosis: Diagnosis, fixes: Sequence[Fix], attempt: int, was_cut_short: bool) -> Block:
-    stopped = [("stopped", "the build early, since the fix makes it start over")] * (
-        was_cut_short and diagnosis.spec.restarts
-    )
-    retry = ("retry", f"{', '.join(map(str, fixes))} (attempt {attempt})")
-    return Block(diagnosis.title, [*_context(diagnosis), *_note(diagnosis), *stopped, retry], diagnosis.id)
+def _joined(fixes: Sequence[Fix]) -> str:
+    return ", ".join(map(str, fixes))
 
 
-def explained(diagnosis: Diagnosis, withheld: str = "", is_prompt: bool = False) -> Block:
-    """`withheld` is why a fix that was proved is not applied."""
+def retrying(diagnosis: Diagnosis, number: int, was_cut_short: bool) -> Block:
+    rows = [*_context(diagnosis), *_price(diagnosis)]
+    if was_cut_short and diagnosis.remedy.fix_spec.restarts:
+        rows.append(("stopped", "the build early, since the fix makes it start over"))
+    return Block(diagnosis.title, [*rows, ("retry", f"{_joined(diagnosis.fixes)} (attempt {number})")], diagnosis.id)
+
+
+def asking(diagnosis: Diagnosis) -> Block:
+    """What stands above a prompt."""
     rows = _context(diagnosis)
-    if not (is_prompt and diagnosis.finding.choices):
-        rows += labelled("help", diagnosis.advice)
     if diagnosis.fixes:
-        rows += [("offer", "a retry " + ", ".join(map(str, diagnosis.fixes))), *_note(diagnosis)]
-    if diagnosis.fixes and withheld:
-        rows.append(("", f"Not applied: {withheld}."))
-    elif diagnosis.fixes and not is_prompt:
-        where = "your own config file" if diagnosis.spec.deletes else ".bazelw.toml"
-        rows += [("", f"Not applied without consent. To give it for good, in {where}:")]
-        rows += [("", f"{SNIPPET}[remedies]"), ("", f'{SNIPPET}{diagnosis.id} = "auto"')]
-    return Block(diagnosis.title, rows, diagnosis.id, style="bold yellow" if is_prompt else "bold red")
+        rows += [
+            *labelled("help", diagnosis.advice),
+            ("offer", f"a retry {_joined(diagnosis.fixes)}"),
+            *_price(diagnosis),
+        ]
+    return Block(diagnosis.title, rows, diagnosis.id)
+
+
+def explained(diagnosis: Diagnosis, obstacle: Obstacle | None, offers_fix: bool) -> Block:
+    """Without `offers_fix` the fix goes unsaid, since it was tried or the build passed without it."""
+    rows = [*_context(diagnosis), *labelled("help", diagnosis.advice)]
+    if diagnosis.fixes and offers_fix:
+        rows += [("offer", f"a retry {_joined(diagnosis.fixes)}"), *_price(diagnosis), *_why_not(diagnosis, obstacle)]
+    return Block(diagnosis.title, rows, diagnosis.id, Tone.BAD)
+
+
+def _why_not(diagnosis: Diagnosis, obstacle: Obstacle | None) -> list[Row]:
+    if obstacle:
+        return [("", f"Not applied: {_OBSTACLES[obstacle]}.")]
+    if diagnosis.level is Level.ADVICE:
+        return [("", "Not applied: the remedy is set to give advice only.")]
+    where = "your own config file" if diagnosis.remedy.fix_spec.deletes else ".bazelw.toml"
+    lines = [f"Not applied without consent. To give it for good, in {where}:", f"{SNIPPET}[remedies]"]
+    return labelled("", [*lines, f'{SNIPPET}{diagnosis.id} = "auto"'])
 
 
 def from_log(diagnosis: Diagnosis) -> Block:
-    rows = [("seen", SNIPPET + evidence_of(diagnosis)), *_context(diagnosis), *labelled("help", diagnosis.advice)]
-    for fix in diagnosis.fixes:
-        condition = fill(diagnosis.spec.condition, diagnosis.facts)
-        rows.append(("offer", f"a retry {fix}" + (f", if {condition}" if condition else "")))
-    return Block(diagnosis.title, rows, diagnosis.id, style="bold red")
+    evidence, half = diagnosis.evidence, _LONGEST_EVIDENCE // 2
+    if len(evidence) > _LONGEST_EVIDENCE:
+        evidence = f"{evidence[:half]} ... {evidence[-half:]}"
+    rows = [("seen", SNIPPET + evidence), *_context(diagnosis), *labelled("help", diagnosis.advice)]
+    condition = f", if {diagnosis.fix_condition}" if diagnosis.fix_condition else ""
+    rows += [("offer", f"a retry {fix}{condition}") for fix in diagnosis.fixes]
+    return Block(diagnosis.title, rows, diagnosis.id, Tone.BAD)
 
 
-def evidence_of(diagnosis: Diagnosis) -> str:
-    line, half = mask(diagnosis.evidence), _LONGEST_EVIDENCE // 2
-    return line if len(line) <= _LONGEST_EVIDENCE else f"{line[:half]} ... {line[-half:]}"
+def step_failed(fix: Fix, reason: str) -> Block:
+    return Block(f"there is no retry {fix}, since that step failed", [("cause", reason)], tone=Tone.BAD)
 
 
-def _changes(mends: Sequence[Mend]) -> str:
-    summaries = ["after a retry" if fix.pause else str(fix) for _, fix in mends]
-    added = " ".join(one.removeprefix("adding ") for one in summaries if one.startswith("adding "))
-    others = dict.fromkeys(one for one in summaries if not one.startswith("adding "))
-    return ", ".join([*[f"with {added}"] * bool(added), *others])
+def taken_back(fix: Fix, verdict: Verdict) -> Block:
+    return Block(f"the retry {fix} did not help, so that is taken back", [("cause", _VERDICTS[verdict])])
 
 
-def mended(mends: Sequence[Mend], is_remembered: bool) -> Block:
-    lasting = []
-    for diagnosis, fix in mends:
-        lines = [*(f"startup {word}" for word in fix.startup), *(f"build {word}" for word in fix.flags)]
-        if diagnosis.spec.keep:
-            lasting.append(fill(diagnosis.spec.keep, diagnosis.facts))
-        elif lines and not is_remembered:
-            lasting += [
-                "add to .bazelrc, under the config in use if there is one:",
-                *(SNIPPET + line for line in lines),
-            ]
-    if is_remembered:
-        lasting += ["it is remembered for this workspace; to share it, run:", f"{COMMAND}bazelw fixes save"]
-    return Block(f"built {_changes(mends)}", labelled("keep it", list(dict.fromkeys(lasting))), style="bold green")
+def _changes(diagnoses: Sequence[Diagnosis]) -> str:
+    added, others = [], []
+    for fix in (fix for diagnosis in diagnoses for fix in diagnosis.fixes):
+        if all(isinstance(change, AddFlags) for change in fix.changes):
+            added += [*fix.startup, *fix.flags]
+        else:
+            others.append("after a retry" if isinstance(fix.changes[0], Wait) else str(fix))
+    return ", ".join([f"with {' '.join(added)}", *dict.fromkeys(others)] if added else dict.fromkeys(others))
 
 
-def gave_up(mends: Sequence[Mend], attempts: int, obstacle: str) -> Block:
-    headline = f"stopped after {attempts} attempts: {obstacle or 'no untried fix is left'}"
-    return Block(headline, [("last run", _changes(mends))], style="bold red")
+def built(diagnoses: Sequence[Diagnosis], remembered: Sequence[str], can_be_saved: bool) -> Block:
+    """Each diagnosis has the fixes that stayed. `remembered` are the flags that will be added from now on."""
+    lines = []
+    for diagnosis in diagnoses:
+        for fix in diagnosis.fixes:
+            rc_lines = [*(f"startup {option}" for option in fix.startup), *(f"build {flag}" for flag in fix.flags)]
+            if diagnosis.fix_for_good:
+                lines.append(diagnosis.fix_for_good)
+            elif rc_lines and not remembered:
+                rc_file = "~/.bazelrc" if diagnosis.remedy.fix_spec.is_transient else ".bazelrc"
+                lines.append(f"add to {rc_file}, under the config in use if there is one:")
+                lines += [SNIPPET + line for line in rc_lines]
+    if remembered and can_be_saved:
+        lines += ["it is remembered for these targets and flags; to share it, run:", f"{COMMAND}bazelw fixes save"]
+    elif remembered:
+        lines.append("it is remembered on this machine for a week (see: bazelw fixes)")
+    return Block(f"built {_changes(diagnoses)}", labelled("keep it", list(dict.fromkeys(lines))), tone=Tone.GOOD)
 
 
-def dropped(words: Sequence[str], retrying: bool) -> Block:
-    rows = [("cause", "this failure points at it"), *[("retry", "without it")] * retrying]
-    return Block(f"forgot the remembered {' '.join(words)}", rows)
+def gave_up(diagnoses: Sequence[Diagnosis], attempts: int, obstacle: Obstacle | None) -> Block:
+    reason = _OBSTACLES[obstacle] if obstacle else "no untried fix is left"
+    rows = [("so far", f"it gets further {_changes(diagnoses)}")] if diagnoses else []
+    return Block(f"stopped after {attempts} attempts: {reason}", rows, tone=Tone.BAD)
+
+
+def trying_without(flags: Sequence[str]) -> Block:
+    return Block(
+        f"the remembered {' '.join(flags)} may have caused this failure", [("retry", "without it, to find out")]
+    )
+
+
+def forgot(flags: Sequence[str], cause: str, is_retrying: bool = False) -> Block:
+    rows = [("cause", cause), ("retry", "without it")] if is_retrying else [("cause", cause)]
+    return Block(f"forgot the remembered {' '.join(flags)}", rows)
+
+
+def not_to_blame(flags: Sequence[str]) -> Block:
+    rows = [("help", "Go by the errors of the attempt before this last one.")]
+    return Block(f"the build fails without {' '.join(flags)} too, so that stays remembered", rows)

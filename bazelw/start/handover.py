@@ -39,12 +39,7 @@ def finish(status: int) -> NoReturn:
         if -status != signal.SIGKILL:
             signal.signal(-status, signal.SIG_DFL)
         os.kill(os.getpid(), -status)
-    os._exit(exit_code(status))
-
-
-def exit_code(status: int) -> int:
-    """As a shell would report it."""
-    return status if status >= 0 else 128 - status
+    os._exit(status if status >= 0 else 128 - status)
 
 
 def _is_bare_script(path: str, error: OSError) -> bool:

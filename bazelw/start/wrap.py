@@ -7,15 +7,20 @@ import os
 from bazelw.bazel import workspace
 from bazelw.bazel.invocation import BUILDING, COMMANDS, Invocation
 from bazelw.bazel.locate import Bazel, NoBazelError, Search
-from bazelw.config import settings
-from bazelw.start import handover
-from bazelw.system import environ, files, notice
+from bazelw.config import location
+from bazelw.repair.run import Run
+from bazelw.start import crossing, handover, hints, run_script, signal
+from bazelw.start.channel import standard_streams_are_open
+from bazelw.start.run_script import RunScript
+from bazelw.start.runner import Runner
+from bazelw.start.signals import Interrupted
+from bazelw.system import environ, files
+from bazelw.system.words import nearest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
 
-    from bazelw.repair.session import Session
     from bazelw.repair.store import Remembered
 
 _WATCHED = BUILDING | {"fetch", "sync"}
@@ -25,83 +30,71 @@ _HANDED_OVER = ("--print_env", "--migrate", "--bisect")
 
 def run(argv: list[str], can_help: bool) -> NoReturn:
     try:
-        bazel, invocation, session = _decide(argv, can_help)
+        bazel = Search(workspace.find_root(), argv).choose()
     except NoBazelError as error:
-        _refuse(error)
-    if not session:
-        handover.become(bazel.program, invocation.argv, bazel.environment())
-    session.run(invocation)
-
-
-def _decide(argv: list[str], can_help: bool) -> tuple[Bazel, Invocation, Session | None]:
-    bazel = Search(workspace.find_root(), argv).choose()
-    given = invocation = Invocation.parse(argv)
-    session = None
+        crossing.refuse(error)
+        handover.finish(error.exit_code)
+    typed = invocation = Invocation.parse(argv)
+    recalled: list[Remembered] = []
+    runner = None
     try:
-        if can_help and _is_ours_to_help(bazel, given):
-            recalled, invocation = _with_remembered(bazel, given)
-            session = _session(bazel, given, recalled) if _can_watch(bazel, invocation) else None
+        if can_help and _is_ours_to_help(bazel, typed):
+            if bazel.root and files.exists(environ.store_file(bazel.root)):
+                recalled, invocation = crossing.recall(bazel, typed)
+            if _can_watch(bazel, invocation):
+                runner = Runner(bazel, RunScript() if typed.command == "run" else None)
     except Exception as error:
-        from bazelw.system import crash
-
-        crash.report("preparing the command", error)
-    return bazel, invocation, session
-
-
-def _with_remembered(bazel: Bazel, given: Invocation) -> tuple[list[Remembered], Invocation]:
-    if not bazel.root or not files.exists(environ.store_file(bazel.root)):
-        return [], given
-    from bazelw.repair import recall
-
-    recalled = recall.recall(bazel, given)
-    return recalled, recall.applied_to(given, recalled)
+        crossing.report_crash("preparing the command", error)
+    if not runner:
+        handover.become(bazel.program, invocation.argv, bazel.environment())
+    _finish(runner, _watch(runner, typed, invocation, recalled))
 
 
 def _is_ours_to_help(bazel: Bazel, invocation: Invocation) -> bool:
     if invocation.command is None or invocation.argv[0].startswith(_HANDED_OVER) or bazel.chain.is_watched:
         return False
-    if mode := settings.mode_variable():
+    if mode := location.mode_variable():
         return mode != "off"
-    is_watched = invocation.command in _WATCHED
-    return not (is_watched and settings.may_be_off(bazel.root) and settings.in_force(bazel.root).mode == "off")
+    may_be_off = invocation.command in _WATCHED and any(map(location.may_turn_it_off, location.paths(bazel.root)))
+    return not (may_be_off and crossing.is_off(bazel.root))
 
 
 def _can_watch(bazel: Bazel, invocation: Invocation) -> bool:
     command = invocation.command or ""
     if command not in _WATCHED and (command in COMMANDS or not _is_mistyped(command)):
         return False
-    from bazelw.start.channel import standard_streams_are_open
-
-    return standard_streams_are_open() and (command != "run" or _can_split_run(bazel, invocation))
+    return standard_streams_are_open() and (command != "run" or run_script.can_split(bazel, invocation))
 
 
 def _is_mistyped(command: str) -> bool:
     """Any other unknown command may belong to a launcher behind us."""
-    from bazelw.system.words import nearest
-
     return not command.isascii() or nearest(command, COMMANDS) is not None
 
 
-def _can_split_run(bazel: Bazel, invocation: Invocation) -> bool:
-    from bazelw.start import run_script
+def _watch(runner: Runner, typed: Invocation, invocation: Invocation, recalled: list[Remembered]) -> int:
+    """Returns the exit code, or minus the signal to die by."""
+    try:
+        first = runner.start(typed, invocation)
+        # The settings are read while Bazel starts, so that a typo in them is told before its output.
+        has_settings = location.paths(runner.bazel.root) or location.mode_variable() not in ("", "auto", "strict")
+        team_hints = crossing.read_settings(runner.bazel.root) if has_settings else []
+        runner.wait()
+        if runner.is_stopped or not _needs_a_look(first, team_hints):
+            return first.status
+        return crossing.repair(runner, recalled)
+    except Interrupted:
+        return -signal.SIGTERM
 
-    return run_script.can_split(bazel, invocation)
+
+def _needs_a_look(run: Run, team_hints: list[str]) -> bool:
+    # A flag can hide the warning that nothing was built.
+    has_no_target = run.typed.command == "build" and not (run.typed.targets or run.typed.tail)
+    return bool(run.status) or has_no_target or hints.are_in(run.capture.whole(), team_hints)
 
 
-def _session(bazel: Bazel, given: Invocation, recalled: list[Remembered]) -> Session:
-    from bazelw.repair.session import Session
-
-    if given.command != "run":
-        return Session(bazel, given, recalled, None)
-    from bazelw.start.run_script import RunScript
-
-    return Session(bazel, given, recalled, RunScript())
-
-
-def _refuse(error: NoBazelError) -> NoReturn:
-    from bazelw.report import as_json, blocks
-
-    notice.write(blocks.plain(blocks.Block(str(error), error.rows)))
-    if path := os.environ.get("BAZELW_REPORT"):
-        as_json.write_report(path, error.exit_code, [])
-    handover.finish(error.exit_code)
+def _finish(runner: Runner, status: int) -> NoReturn:
+    status = runner.status_after_signal(status)
+    is_on_github = os.environ.get("GITHUB_ACTIONS") == "true"
+    if os.environ.get("BAZELW_REPORT") or (is_on_github and any(run.diagnoses for run in runner.runs)):
+        crossing.publish(runner.runs, status, runner.bazel.root)
+    runner.finish(status)

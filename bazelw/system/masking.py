@@ -1,59 +1,66 @@
-"""Keeps credentials and control characters out of all that bazelw prints or stores."""
+"""Finds credentials in text by their shape, and keeps control characters out of what bazelw prints."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 
 MASK = "***"
+SECRET_NAME = re.compile(
+    r"(?i)token|secret|passw|credential|signature|auth|key|(?<![a-z])(?:pass|pat|pwd|jwt|sig)(?![a-z])"
+)
 _SECRET_FLAG = r"--[\w-]{0,60}(?:_header|_env|_password|_token|api_key)"
-# The advice and the fixes name these, and none of them can hold a credential.
-_HARMLESS = re.compile(
-    r"(?:CC|CXX|PATH|JAVA_HOME|CCACHE_DISABLE|PYTHON_BIN_PATH|BAZEL_LINK(?:LIBS|OPTS)|LD_LIBRARY_PATH|ANDROID_\w*HOME"
-    r"|GCC_HOST_COMPILER_PATH|(?:TF|HERMETIC)_CUDA_COMPUTE_CAPABILITIES|HERMETIC_PYTHON_VERSION)="
+# The fixes name these, and none of them can hold a credential.
+HARMLESS_VARIABLE = re.compile(
+    r"CC|CXX|PATH|JAVA_HOME|CCACHE_DISABLE|PYTHON_BIN_PATH|BAZEL_LINK(?:LIBS|OPTS)|LD_LIBRARY_PATH|ANDROID_\w*HOME"
+    r"|GCC_HOST_COMPILER_PATH|(?:TF|HERMETIC)_CUDA_COMPUTE_CAPABILITIES|HERMETIC_PYTHON_VERSION"
 )
 _FLAG_IN_TEXT = re.compile(rf"""(['"]?)({_SECRET_FLAG})(=| (?=['"]?[\w-]+=))""")
 _WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\S)+""")
 _SCHEME = re.compile(r"""(?i)(?:bearer|basic|token)$""")
-_ELSEWHERE = (
+_IN_ADDRESSES = (
     re.compile(r"(://[^\s/:@]{0,200}:)[^\s/]{1,500}(?=@)"),
     re.compile(r"(?<!ssh)(://)[^\s/:@]{1,500}(?=@)"),
-    re.compile(r"((?<![\w/:.-])[\w.-]{1,100}:)(?!//)[^\s/@]{1,200}(?=@[\w.-]+:\d)"),
-    re.compile(r"(?i)([?&][\w-]{0,40}(?:token|key|secret|signature|sig|password|credential|jwt)=)[^\s&\]'\"]+"),
-    re.compile(r"(?i)((?:token|secret|password|passwd|api[_-]?key)\w{0,20}=)[^\s&'\"]+"),
+    re.compile(r"((?<![\w/:.-])[\w.-]{1,100}:)(?!//)[^\s/@]{1,200}(?=@[\w.-]+(?::\d|\.[a-z]))"),
+)
+_URL_QUERY = re.compile(r"(://[^\s?'\"]{1,2000}\?)([^\s\]'\"]+)")
+_AFTER_A_NAME = (
+    re.compile(r"""(?i)((?:token|secret|password|passwd|[_-]key|apikey|_pass|_pat)\w{0,20}=)(?:"[^"]*"|'[^']*'|\S+)"""),
     re.compile(r"(?i)(authorization[:=] ?(?:bearer |basic )?)[^\s'\"]+"),
 )
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
-_known_secrets: set[str] = set()
-
-
-def mask_argv(argv: Sequence[str]) -> list[str]:
-    """Also notes each secret, so that it is masked where a build's text repeats it with no flag in front."""
-    masked = []
-    for previous, word in zip(["", *argv], argv, strict=False):
-        flag, equals, value = word.partition("=")
-        if equals and re.fullmatch(_SECRET_FLAG, flag):
-            masked.append(f"{flag}={_mask_value(flag, value)}")
-        else:
-            masked.append(_mask_value(previous, word) if re.fullmatch(_SECRET_FLAG, previous) else _mask_rest(word))
-    return masked
-
 
 def mask(text: str) -> str:
-    for secret in sorted(_known_secrets, key=len, reverse=True):
-        text = text.replace(secret, MASK)
+    """For text from a build. It would garble advice, whose flags and variables have the same shapes."""
     pieces, position = [], 0
     while found := _FLAG_IN_TEXT.search(text, position):
         end = _end_of_value(text, found)
-        value = text[found.end() : end]
-        pieces += [text[position : found.end()], _mask_value(found[2], value.strip("'\""), note=False)]
+        pieces += [text[position : found.end()], _mask_value(found[2], text[found.end() : end].strip("'\""))]
         position = end
-    return _mask_rest("".join([*pieces, text[position:]]))
+    text = mask_addresses("".join([*pieces, text[position:]]))
+    for pattern in _AFTER_A_NAME:
+        text = pattern.sub(rf"\1{MASK}", text)
+    return text
+
+
+def mask_addresses(text: str) -> str:
+    """The user, password and query of each URL."""
+    for pattern in _IN_ADDRESSES:
+        text = pattern.sub(rf"\1{MASK}", text)
+    return _URL_QUERY.sub(lambda found: found[1] + re.sub(r"=[^&]+", f"={MASK}", found[2]), text)
+
+
+def without_credentials(address: str) -> str:
+    """Of a value that is known to be an address, with a scheme or without."""
+    return mask_addresses(re.sub(r"^(\w+://)?.*@", rf"\1{MASK}@", address, flags=re.DOTALL))
+
+
+def without_controls(text: str) -> str:
+    return _CONTROL.sub(" ", text)
 
 
 def printable(text: str) -> str:
-    return _CONTROL.sub(" ", mask(text))
+    return without_controls(mask(text))
 
 
 def _end_of_value(text: str, flag: re.Match[str]) -> int:
@@ -65,17 +72,8 @@ def _end_of_value(text: str, flag: re.Match[str]) -> int:
     return word.end() if word else flag.end()
 
 
-def _mask_value(flag: str, value: str, note: bool = True) -> str:
-    name, equals, secret = value.partition("=")
-    if flag.endswith("_env") and (not equals or _HARMLESS.match(value)):
-        return _mask_rest(value)
-    if note:
-        # Short values like `1` or `true` are everywhere, and masking those would garble the text.
-        _known_secrets.update(part for part in (secret, *secret.split()[-1:]) if len(part) >= 8 and part[0] != "/")
+def _mask_value(flag: str, value: str) -> str:
+    name, equals, _ = value.partition("=")
+    if flag.endswith("_env") and (not equals or HARMLESS_VARIABLE.fullmatch(name)):
+        return value
     return f"{name}={MASK}" if equals and flag.endswith(("_env", "_header")) else MASK
-
-
-def _mask_rest(text: str) -> str:
-    for pattern in _ELSEWHERE:
-        text = pattern.sub(rf"\1{MASK}", text)
-    return text

@@ -12,10 +12,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 import bazelw
+from bazelw.catalogue import builtin
 from bazelw.cli import main
-from bazelw.diagnose import catalogue, matching
-from bazelw.diagnose.remedy import patterns_of
-from bazelw.system import environ
+from bazelw.system import environ, patterns
 from dev.examples.builds import HOME, Build
 
 _RETRY = "(Bazel starts again)"
@@ -99,6 +98,6 @@ def _preload() -> None:
     for module in pkgutil.walk_packages(bazelw.__path__, "bazelw."):
         if not module.name.endswith("__main__"):
             importlib.import_module(module.name)
-    for remedy in catalogue.load():
-        for pattern in patterns_of(remedy):
-            matching.required_literal(pattern)
+    for remedy in builtin.load():
+        for pattern in remedy.patterns:
+            patterns.required_texts(pattern)

@@ -21,15 +21,15 @@ def sabotaged(user, patch, *args):
 @pytest.mark.parametrize(
     "patch",
     [
-        "from bazelw.probes.registry import PROBES; PROBES['fewer-jobs'] = boom",
+        "from bazelw.checks import resources as r; r.compiler_out_of_memory = boom",
         "from bazelw.parse import parser; parser.parse = boom",
         "from bazelw.report import blocks; blocks.show = boom",
-        "import time; from bazelw.probes.registry import PROBES; PROBES['fewer-jobs'] = lambda *_: time.sleep(100)\n"
-        "from bazelw.diagnose import engine; engine._PROBE_SECONDS = 0.1",
+        "import time; from bazelw.checks import resources as r; r.compiler_out_of_memory = lambda *_: time.sleep(100)\n"
+        "from bazelw.checks import engine; engine._CHECK_SECONDS = 0.1",
         "import os; os.pipe = lambda: os.close(-1)",
         "import sys; sys.modules['psutil'] = None",
     ],
-    ids=["probe", "parser", "renderer", "hanging probe", "no pipe", "lost dependency"],
+    ids=["check", "parser", "renderer", "hanging check", "no pipe", "lost dependency"],
 )
 def test_bug_costs_one_line(user, fake, patch):
     fake.plays([("out", "result\n"), *COMPILER_KILLED])

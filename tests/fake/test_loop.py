@@ -73,7 +73,7 @@ def test_attempt_limit(user, fake):
     user.configure("max_attempts = 2")
     result = user.reported("build", "//:a")
     assert (result.returncode, len(fake.builds)) == (1, 2)
-    assert "limit of 2 attempts" in result.said
+    assert "max_attempts is reached" in result.said
 
 
 @pytest.mark.parametrize("cause", ["GET returned 503", "PKIX path building failed", "Unknown host: mirror"])
@@ -86,7 +86,7 @@ def test_no_retry_after_a_failed_test(user, fake, vpn):
     fake.plays(fails("FAIL: //:t (see /o/test.log)\n" + VPN_ERROR), SUCCEEDS)
     result = user.reported("test", "-k", "//...")
     assert (result.returncode, len(fake.builds)) == (1, 1)
-    assert "a test failed" in result.said
+    assert "a test has run" in result.said
 
 
 def test_no_retry_when_an_input_reads_once(user, fake, vpn):

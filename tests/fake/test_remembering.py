@@ -38,7 +38,7 @@ def store_of(user):
 @pytest.mark.parametrize("command", ["build", "test", "run", "coverage", "cquery", "aquery", "info", "query", "clean"])
 def test_commands_that_get_the_flags(user, fake, learn, command):
     learn()
-    assert (FIX in next_argv(user, fake, command, "//:b")) == (command not in ("query", "clean"))
+    assert (FIX in next_argv(user, fake, command, "//:a")) == (command not in ("query", "clean", "coverage"))
 
 
 def test_one_line_says_so(user, fake, learn):
@@ -78,7 +78,7 @@ def test_steps_back_when_the_user_chooses_otherwise(user, fake, learn):
 
 
 @pytest.mark.parametrize("changed", ["workspace/.bazelrc", "home/.bazelrc", "workspace/BUILD", "installed/bazel"])
-def test_lapses_when_a_file_changes(user, fake, learn, changed):
+def test_expires_when_a_file_changes(user, fake, learn, changed):
     user.write({"BUILD": "", ".bazelrc": ""})
     learn(failure=fails(f"ERROR: {user.root}/BUILD:1:1: corp-mirror\n"))
     (user.root / "BUILD").touch()
@@ -89,6 +89,7 @@ def test_lapses_when_a_file_changes(user, fake, learn, changed):
 
 
 def test_dropped_when_it_causes_a_failure_and_only_then(user, fake, learn):
+    user.write({".bazelrc": "build:offline --define=offline=true\n"})
     learn()
     fake.plays(fails("ERROR: /w/BUILD:1:1: an ordinary mistake\n"))
     assert (user.bazel("build", "//:a").returncode, len(fake.builds)) == (1, 1)
@@ -137,9 +138,9 @@ def test_damaged_store_costs_one_warning(user, fake, learn, damage):
 
 def test_newer_store_is_left_alone(user, fake, learn):
     learn()
-    store_of(user).write_text('{"version": 2}')
+    store_of(user).write_text('{"version": 3}')
     assert "newer bazelw" in learn().stderr
-    assert store_of(user).read_text() == '{"version": 2}'
+    assert store_of(user).read_text() == '{"version": 3}'
 
 
 def test_version_1_store_opens(user, fake, learn):

@@ -111,7 +111,8 @@ def test_newer_name_on_an_older_bazel(real):
 )
 def test_typographic_characters(real, typed, meant):
     real.write(program("int main(void) { return 0; }\n"))
-    assert real.fixes("build", *typed, "//:app").attempts[-1]["argv"] == ["build", *meant, "//:app"]
+    real.fixes("build", *typed, "//:app")
+    assert real.calls()[-1] == " ".join(["build", *meant, "//:app"])
 
 
 def test_run_arguments_need_consent(real):
@@ -131,4 +132,5 @@ def test_run_is_fixed_and_starts_once_on_the_real_stdin(real):
         }
     )
     result = real.reported("run", "--nocheck_visibility", "//p", "--", "", "--linkopt=x", input="piped")
-    assert (result.returncode, result.stdout, result.added) == (5, "piped[][--linkopt=x]", ["--linkopt=-latomic"])
+    assert (result.returncode, result.stdout) == (5, "piped[][--linkopt=x]")
+    assert "--linkopt=-latomic" in result.added

@@ -24,7 +24,6 @@ def test_a_failure_is_paid_for_once(real):
     real.calls()
     commands = [
         ["build", "//:app"],
-        ["info", "bazel-bin"],
         ["cquery", "//:app"],
         ["run", "//:app"],
         ["build", "//:app"],

@@ -3,16 +3,18 @@ import re
 import sys
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from bazelw.bazel import flags
+from bazelw.catalogue import builtin, matching
+from bazelw.checks.engine import check_of
+from bazelw.checks.saved_log import diagnose_log
 from bazelw.cli.explain import parse_command
-from bazelw.diagnose import catalogue, matching
-from bazelw.diagnose.logfile import diagnose_log
-from bazelw.diagnose.readers import READERS
-from bazelw.diagnose.remedy import PLACEHOLDER, patterns_of
+from bazelw.model.change import Level
+from bazelw.model.failure import Failure
+from bazelw.model.remedy import PLACEHOLDER, Where
 from bazelw.parse import parser
-from bazelw.probes.registry import PROBES
 from dev import catalogue_page
 from dev.examples import builds
 from dev.examples.replay import replay
@@ -22,7 +24,7 @@ if sys.version_info >= (3, 11):
 else:
     import sre_parse
 
-REMEDIES = catalogue.load()
+REMEDIES = builtin.load()
 each_remedy = pytest.mark.parametrize("remedy", REMEDIES, ids=lambda remedy: remedy.id)
 EXAMPLES = {remedy_id: builds.read(path) for remedy_id, path in builds.paths().items()}
 BUILDS = {f"{name}-{number}": build for name in EXAMPLES for number, build in enumerate(EXAMPLES[name].builds, 1)}
@@ -33,10 +35,11 @@ NEVER = "no log holds this"
 
 
 def fires(remedy, log):
-    """A remedy that only a probe can decide is judged by its suspicion."""
-    if remedy.match.where == "live":
-        return any(matching.suspect(remedy, failure, can_probe=True) for failure in parser.parse(log.encode(), True))
-    found = diagnose_log(io.BytesIO(log.encode()), REMEDIES, {}, parse_command(remedy.examples.command))
+    """A remedy that only a live check can decide is judged by its suspicion."""
+    if remedy.match.where is Where.LIVE:
+        failures = [message for message in parser.parse(log.encode(), True) if isinstance(message, Failure)]
+        return any(matching.suspect(remedy, failure, is_live=True) for failure in failures)
+    found = diagnose_log(io.BytesIO(log.encode()), REMEDIES, {}, parse_command(EXAMPLES[remedy.id].command))
     for diagnosis in found:
         assert not PLACEHOLDER.search(
             " ".join([diagnosis.title, diagnosis.cause, *diagnosis.advice, *map(str, diagnosis.fixes)])
@@ -45,16 +48,16 @@ def fires(remedy, log):
 
 
 def test_every_file_loads():
-    folder = next(iter(catalogue.paths().values())).parent.parent
+    folder = next(iter(builtin.paths().values())).parent.parent
     assert len(REMEDIES) == len(list(folder.rglob("*.toml"))) > 100
 
 
 @each_remedy
 def test_examples(remedy):
-    assert remedy.examples.match
-    assert remedy.examples.no_match
-    assert [log for log in remedy.examples.match if not fires(remedy, log)] == []
-    assert [log for log in remedy.examples.no_match if fires(remedy, log)] == []
+    assert EXAMPLES[remedy.id].match
+    assert EXAMPLES[remedy.id].no_match
+    assert [log for log in EXAMPLES[remedy.id].match if not fires(remedy, log)] == []
+    assert [log for log in EXAMPLES[remedy.id].no_match if fires(remedy, log)] == []
 
 
 @each_build
@@ -97,7 +100,9 @@ def test_a_broken_match_fails_its_example(remedy):
     assert answered, "give it a whole log: see docs/writing-remedies.md"
     build = min(answered, key=lambda build: build.saved)
     for key, value in ways_to_break(remedy.match, build):
-        answer = replay(build, lambda key=key, value=value: object.__setattr__(remedy.match, key, value)).answer
+        answer = replay(
+            build, lambda key=key, value=value: msgspec.structs.force_setattr(remedy.match, key, value)
+        ).answer
         assert tag not in answer, key
         assert "Traceback (most" not in answer
 
@@ -105,7 +110,7 @@ def test_a_broken_match_fails_its_example(remedy):
 def test_released_ids_still_resolve():
     released = Path(__file__).with_name("released-remedies.txt").read_text().split()
     assert len(released) == 129
-    assert [name for name in released if name not in catalogue.paths()] == []
+    assert [name for name in released if name not in builtin.paths()] == []
 
 
 OTHER_PROGRAMS = "apt bazelw bazelisk cargo docker gcloud git go keytool npm nvcc nvidia-smi pip pnpm uv xcode-select"
@@ -128,7 +133,12 @@ def test_every_flag_in_advice_exists():
 
 @pytest.mark.parametrize("prefix", ["2026-01-02T03:04:05.0000000Z ", "#12 3.456 ", "> ", "[some ci] ", "    "])
 def test_examples_behind_a_prefix(prefix):
-    examples = [(remedy, log) for remedy in REMEDIES if remedy.match.where != "live" for log in remedy.examples.match]
+    examples = [
+        (remedy, log)
+        for remedy in REMEDIES
+        if remedy.match.where is not Where.LIVE
+        for log in EXAMPLES[remedy.id].match
+    ]
     assert [
         log for remedy, log in examples if not fires(remedy, re.sub("(?m)^", prefix, log).replace("\n", "\r\n"))
     ] == []
@@ -137,16 +147,10 @@ def test_examples_behind_a_prefix(prefix):
 @each_remedy
 def test_shape(remedy):
     assert remedy.advice
-    assert remedy.probe in ("", *PROBES)
-    assert remedy.reader in ("", *READERS)
-    assert set(remedy.match.yields_to) <= set(catalogue.paths()) - {remedy.id}
-    assert remedy.probe or not remedy.fix, "no fix without evidence"
-    assert not (remedy.fix and remedy.fix.deletes and remedy.fix.level == "auto")
-
-
-def test_every_probe_and_reader_is_used():
-    assert {remedy.probe for remedy in REMEDIES} - {""} == set(PROBES)
-    assert {remedy.reader for remedy in REMEDIES} - {""} == set(READERS)
+    assert not remedy.check or callable(check_of(remedy))
+    assert set(remedy.match.yields_to) <= set(builtin.paths()) - {remedy.id}
+    assert remedy.check or not remedy.fix, "no fix without evidence"
+    assert not (remedy.fix and remedy.fix.deletes and remedy.fix.level is Level.AUTO)
 
 
 def nests_repeats(tree, is_inside=False):
@@ -159,7 +163,7 @@ def nests_repeats(tree, is_inside=False):
 
 def test_no_pattern_can_blow_up():
     assert nests_repeats(sre_parse.parse("(?:x|(a+))+b"))
-    patterns = [pattern for remedy in REMEDIES for pattern in patterns_of(remedy)]
+    patterns = [pattern for remedy in REMEDIES for pattern in remedy.patterns]
     assert [
         pattern
         for pattern in patterns

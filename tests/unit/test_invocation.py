@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from bazelw.bazel import spelling
 from bazelw.bazel.invocation import Invocation, read_argument, words_of
-from bazelw.bazel.workspace import absolute_label
-from bazelw.diagnose.findings import Fix
+from bazelw.model.change import Fix
+from bazelw.repair import effects
 
 TRICKY = [
     "--",
@@ -36,9 +36,9 @@ def test_any_argv_comes_back_unchanged(argv):
 @given(words, words)
 def test_a_fix_never_moves_a_word_across_the_double_dash(before, after):
     invocation = Invocation.parse(["run", *before, "--", *after])
-    mended = Fix(flags=("--linkopt=-lm",), startup=("--batch",)).apply(invocation)
-    assert mended.tail == invocation.tail
-    assert words_of(mended.arguments) == [*words_of(invocation.arguments), "--linkopt=-lm"]
+    fixed = effects.with_flags(invocation, [Fix.adding("--linkopt=-lm", startup=("--batch",))])
+    assert fixed.tail == invocation.tail
+    assert words_of(fixed.arguments) == [*words_of(invocation.arguments), "--linkopt=-lm"]
 
 
 @pytest.mark.parametrize(
@@ -55,14 +55,6 @@ def test_a_fix_never_moves_a_word_across_the_double_dash(before, after):
 def test_reading(line, command, targets, tail):
     invocation = Invocation.parse(line.split())
     assert (invocation.command, invocation.targets, invocation.tail) == (command, targets, tail)
-
-
-@pytest.mark.parametrize(
-    ("label", "long"),
-    [(":a", "//p:a"), ("q", "//p/q:q"), ("//q/r", "//q/r:r"), ("...", "//p/..."), ("@@//:a", "//:a"), ("@z", "@z")],
-)
-def test_labels(label, long):
-    assert absolute_label(label, "p") == long
 
 
 @pytest.mark.parametrize(

@@ -6,12 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bazelw.bazel.invocation import Invocation
-from bazelw.diagnose import catalogue, matching
-from bazelw.diagnose.logfile import diagnose_log
-from bazelw.parse import parser
+from bazelw.catalogue import builtin
+from bazelw.checks.saved_log import diagnose_log
+from bazelw.model.failure import Failure, Location, Phase
+from bazelw.parse import headers
+from bazelw.parse.causes import under_their_causes
 from bazelw.parse.parser import Parser, parse
 from bazelw.parse.sieve import GAP, Sieve
 from bazelw.parse.symbols import missing_symbols
+from bazelw.system.patterns import required_texts
+from dev.examples import builds
 
 ERASE = "\r\x1b[1A\x1b[K"
 LINK = (
@@ -19,11 +23,17 @@ LINK = (
     "target //:app) gcc @p\n"
 )
 LACKS_LIBM = LINK + "a.c:(.text+0x1): undefined reference to `cos'\n"
-EXAMPLES = [log for remedy in catalogue.load() for log in (*remedy.examples.match, *remedy.examples.no_match)]
+EXAMPLES = [
+    log for examples in map(builds.read, builds.paths().values()) for log in (*examples.match, *examples.no_match)
+]
 
 
 def ids_of(data):
-    return [one.id for one in diagnose_log(io.BytesIO(data), catalogue.load(), {}, None)]
+    return [one.id for one in diagnose_log(io.BytesIO(data), builtin.load(), {}, None)]
+
+
+def failures_of(messages):
+    return [message for message in messages if isinstance(message, Failure)]
 
 
 def pieces(data, cuts):
@@ -43,9 +53,7 @@ def test_chunking_and_colour_make_no_difference(logs, cuts, is_saved_log):
     log = "\n".join(logs)
     parser = Parser(is_saved_log)
     chunked = [failure for piece in pieces(decorated(log).encode(), cuts) for failure in parser.feed(piece)]
-    assert [one for one in chunked + parser.finish() if one.lines] == [
-        one for one in parse(log.encode(), is_saved_log) if one.lines
-    ]
+    assert failures_of(chunked + parser.finish()) == failures_of(parse(log.encode(), is_saved_log))
     assert ids_of(decorated(log).encode()) == ids_of(log.encode())
 
 
@@ -98,8 +106,8 @@ def test_the_sieve_keeps_the_same_however_it_is_fed(gaps, cuts):
 )
 def test_headers(header, kind, target, for_tool):
     (failure,) = parse(f"ERROR: /my work/BUILD:3:1: {header}\n".encode())
-    assert (failure.kind, failure.target, failure.for_tool) == (kind, target, for_tool)
-    assert (failure.path, failure.line) == ("/my work/BUILD", 3)
+    assert (failure.kind.value, str(failure.target or ""), failure.for_tool) == (kind, target, for_tool)
+    assert failure.location == Location("/my work/BUILD", 3, 1)
 
 
 @pytest.mark.parametrize(
@@ -129,22 +137,22 @@ def test_symbols(line, symbol):
 )
 def test_other_peoples_text_is_no_failure(opening):
     log = opening + "undefined reference to `sin'\n" + "=" * 80 + "\n" + LACKS_LIBM
-    assert [failure.symbols for failure in parse(log.encode()) if failure.symbols] == [("cos",)]
+    assert [failure.symbols for failure in failures_of(parse(log.encode())) if failure.symbols] == [("cos",)]
 
 
 @pytest.mark.parametrize(
     ("pattern", "literal"),
     [
         (r"abc?d", "ab"),
-        (r"a|bcd", ""),
+        (r"a|bcd", "a|bcd"),
         (r"(?i)abc", ""),
         (r"x(a|long)\.yz[)(]+", ".yz"),
         (r"\bab{2}", "a"),
         (r"\x41bc", ""),
     ],
 )
-def test_required_literal(pattern, literal):
-    assert matching.required_literal(pattern) == literal
+def test_required_text(pattern, literal):
+    assert "|".join(required_texts(pattern)) == literal
 
 
 @given(
@@ -153,22 +161,66 @@ def test_required_literal(pattern, literal):
     ),
     st.text("ab.1", max_size=6),
 )
-def test_required_literal_never_loses_a_match(parts, text):
+def test_required_text_never_loses_a_match(parts, text):
     try:
         found = re.search("".join(parts), text)
     except re.error:
         return
-    assert not found or matching.required_literal("".join(parts)) in text
+    assert not found or any(required in text for required in required_texts("".join(parts)))
 
 
-@given(st.from_regex(parser._HEADER, fullmatch=True))
+@given(st.from_regex(headers._AT_START, fullmatch=True))
 def test_the_hint_never_loses_a_header(header):
-    assert parser._HEADER_HINT.search(header)
+    assert headers._HINT.search(header)
 
 
 @pytest.mark.parametrize(("blamed", "is_tied"), [("A", True), ("Z", False)])
 def test_a_word_between_curly_quotes_points_at_them(blamed, is_tied):
     log = io.BytesIO(f"ERROR: Skipping '{blamed}': no such target '//:{blamed}'".encode())
     invocation = Invocation.parse(["build", "--workspace_status_command=“echo", "A", "1”", "Z"])
-    ids = [one.id for one in diagnose_log(log, catalogue.load(), {}, invocation)]
+    ids = [one.id for one in diagnose_log(log, builtin.load(), {}, invocation)]
     assert any("typographic" in one for one in ids) == is_tied
+
+
+@pytest.mark.parametrize(
+    ("message", "phase"),
+    [
+        ("--jbos=2 :: Unrecognized option: --jbos=2", Phase.OPTIONS),
+        ("Error computing the main repository mapping: module not found in registries: a@1", Phase.MODULES),
+        ("no such package '@@z+//': java.io.IOException: Error downloading [u] to /o: GET returned 404", Phase.FETCH),
+        ("/w/BUILD:1:1: name 'x' is not defined", Phase.LOADING),
+        ("/w/BUILD:1:1: in cc_library rule //:a: cycle in dependency graph:", Phase.ANALYSIS),
+        ("/w/BUILD:1:1: declared output 'a' was not created by genrule.", Phase.EXECUTION),
+        (LINK.removeprefix("ERROR: "), Phase.EXECUTION),
+        ("Build did NOT complete successfully", None),
+    ],
+)
+def test_phase(message, phase):
+    assert parse(f"ERROR: {message}\n".encode())[0].phase is phase
+
+
+TRACEBACK = """\
+ERROR: /w/{0}/BUILD:3:6: in paint rule //{0}:x:
+Traceback (most recent call last):
+\tFile "/o/external/ink+/ink.bzl", line 2, column 9, in _paint
+\t\tfail("there is no such colour at all")
+Error in fail: there is no such colour at all
+ERROR: /w/{0}/BUILD:3:6: Analysis of target '//{0}:x' failed
+"""
+
+
+def test_a_consequence_hangs_under_its_cause():
+    log = TRACEBACK.format("a") + TRACEBACK.format("b") + "ERROR: Build did NOT complete successfully\n"
+    first, second = under_their_causes(parse(log.encode()))
+    assert (str(first.target), first.rule_kind, str(second.target)) == ("//a:x", "paint", "//b:x")
+    assert first.cause == "Error in fail: there is no such colour at all"
+    assert [(frame.location, frame.function) for frame in first.traceback] == [
+        (Location("/o/external/ink+/ink.bzl", 2, 9), "_paint")
+    ]
+    assert (len(first.consequences), len(second.consequences)) == (1, 2)
+
+
+def test_an_error_that_is_quoted_again_is_one_cause():
+    error = "no such target '//:ap': target 'ap' not declared in package ''"
+    log = f"ERROR: Skipping '//:ap': {error}\nERROR: {error}\nERROR: {error.replace('ap', 'lib')}\n"
+    assert [len(cause.consequences) for cause in under_their_causes(parse(log.encode()))] == [1, 0]

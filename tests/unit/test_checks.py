@@ -7,15 +7,20 @@ from types import SimpleNamespace
 
 import pytest
 
+from bazelw.bazel.client import Client
 from bazelw.bazel.invocation import Invocation
 from bazelw.bazel.pin import Pin
-from bazelw.diagnose import catalogue
-from bazelw.diagnose.findings import Failure, Suspicion
-from bazelw.probes import compiler, installation, int128, resources, tree
-from bazelw.probes.actions import Action
-from bazelw.probes.registry import PROBES
-from bazelw.probes.scene import Scene
+from bazelw.catalogue import builtin
+from bazelw.catalogue.matching import Suspicion
+from bazelw.checks import network, version
+from bazelw.checks.engine import check_of
+from bazelw.checks.source import Build
+from bazelw.checks.toolchain import int128, trials
+from bazelw.checks.toolchain.actions import Action
+from bazelw.model.failure import Failure, Kind
+from bazelw.system import machine as hardware
 from bazelw.system import process
+from bazelw.workspace import tree
 from dev.lab import write_files
 from tests.conftest import require
 from tests.real.projects import CALLS_MULTI3
@@ -23,22 +28,26 @@ from tests.real.projects import CALLS_MULTI3
 GB = 2**30
 
 
-def probe(user, remedy_id, line, release="7.0.0", symbols=(), **facts):
-    bazel = SimpleNamespace(root=str(user.root), pin=None, path="bazel")
-    invocation = Invocation.parse(line.split())
-    scene = Scene(invocation, invocation, bazel, time.time(), is_running=True)
-    scene.release = release
-    remedy = catalogue.load_one(remedy_id)
-    return PROBES[remedy.probe](scene, Suspicion(remedy, Failure("link", symbols=symbols), "", facts, symbols))
+def build_in(user, line, release="7.0.0", pin=None):
+    bazel = SimpleNamespace(root=str(user.root), pin=pin, path="bazel", label=lambda: release)
+    client = Client(bazel, Invocation.parse(line.split()), is_running=True)
+    client.release = release
+    return Build(client, client.invocation, 1, time.time())
+
+
+def check(user, remedy_id, line, release="7.0.0", symbols=(), **captured):
+    remedy = builtin.load_one(remedy_id)
+    suspicion = Suspicion(remedy, Failure(Kind.LINK, symbols=symbols), "", captured, symbols)
+    return check_of(remedy)(suspicion, build_in(user, line, release))
 
 
 @pytest.fixture
 def machine(monkeypatch, tmp_path):
     def machine(cores, free, limit="max"):
         write_files(tmp_path, {"cgroup/memory.max": str(limit)})
-        monkeypatch.setattr(resources, "_cgroup_folders", lambda _: [tmp_path / "cgroup"])
-        monkeypatch.setattr(resources, "usable_cores", lambda: cores)
-        monkeypatch.setattr(resources.psutil, "virtual_memory", lambda: SimpleNamespace(total=256 * GB, available=free))
+        monkeypatch.setattr(hardware, "_cgroup_folders", lambda _: [tmp_path / "cgroup"])
+        monkeypatch.setattr(hardware, "usable_cores", lambda: cores)
+        monkeypatch.setattr(hardware.psutil, "virtual_memory", lambda: SimpleNamespace(total=256 * GB, available=free))
 
     return machine
 
@@ -57,40 +66,40 @@ def machine(monkeypatch, tmp_path):
 )
 def test_fewer_jobs(user, machine, jobs, cores, free, limit, fewer):
     machine(cores, free, limit)
-    fix = probe(user, "compiler-out-of-memory", f"build --jobs={jobs}").fix
+    fix = check(user, "compiler-out-of-memory", f"build --jobs={jobs}").fix
     assert (fix and fix.flags) == (fewer and (f"--jobs={fewer}",))
 
 
 @pytest.mark.parametrize(("limit", "heap"), [("max", "8192m"), (8 * GB, "6144m"), (5 * GB, None)])
 def test_more_heap_only_if_there_is_room(user, machine, limit, heap):
     machine(4, 64 * GB, limit)
-    fix = probe(user, "jvm-heap-too-small", "--host_jvm_args=-Xmx4g build").fix
+    fix = check(user, "jvm-heap-too-small", "--host_jvm_args=-Xmx4g build").fix
     assert (fix and fix.startup) == (heap and (f"--host_jvm_args=-Xmx{heap}",))
 
 
 @pytest.mark.parametrize("remedy_id", ["link-libatomic", "link-int128-helper"])
 def test_remote_execution_gets_advice_only(user, remedy_id):
-    finding = probe(user, remedy_id, "build --remote_executor=grpc://x", symbols=("__atomic_load_16", "__multi3"))
+    finding = check(user, remedy_id, "build --remote_executor=grpc://x", symbols=("__atomic_load_16", "__multi3"))
     assert (finding.fix, "remotely" in finding.checked[0]) == (None, True)
 
 
 @pytest.mark.parametrize(("release", "is_offered"), [("8.1.0", True), ("9.0.0", False)])
 def test_enable_workspace_is_for_bazel_8(user, release, is_offered):
     user.write({"WORKSPACE": 'http_archive(name = "z")'})
-    assert bool(probe(user, "workspace-disabled", "build", release, repository="z").fix) == is_offered
+    assert bool(check(user, "workspace-disabled", "build", release, repository="z").fix) == is_offered
     user.write({"WORKSPACE": '# empty()\nworkspace(name = "w")'})
-    assert probe(user, "workspace-disabled", "build", release, repository="z") is None
+    assert check(user, "workspace-disabled", "build", release, repository="z") is None
 
 
 def test_trust_store_is_offered_unless_one_is_set(user, monkeypatch):
-    monkeypatch.setattr(installation, "_TRUST_STORES", [str(user.root / "WORKSPACE")])
-    assert probe(user, "tls-untrusted", "build").fix.startup[0].endswith("/WORKSPACE")
-    assert probe(user, "tls-untrusted", "--host_jvm_args=-Djavax.net.ssl.trustStore=/mine build").fix is None
+    monkeypatch.setattr(network, "_TRUST_STORES", [str(user.root / "WORKSPACE")])
+    assert check(user, "tls-untrusted", "build").fix.startup[0].endswith("/WORKSPACE")
+    assert check(user, "tls-untrusted", "--host_jvm_args=-Djavax.net.ssl.trustStore=/mine build").fix is None
 
 
 def test_only_a_true_install_base_may_be_deleted(user, tmp_path):
     def is_offered(folder, startup=""):
-        return bool(probe(user, "corrupt-installation", f"{startup} build", folder=str(folder)).fix)
+        return bool(check(user, "corrupt-installation", f"{startup} build", folder=str(folder)).fix)
 
     true, empty, link = (tmp_path / "_bazel_me/install" / (digit * 32) for digit in "abc")
     write_files(tmp_path, {true / "A-server.jar": "", empty / "thesis.tex": "", "docs/A-server.jar": ""})
@@ -105,7 +114,7 @@ def test_a_compiler_gets_only_known_flags():
         "-o -mout -fplugin=x.so -wrapper evil @more -Xlinker -mx -Wl,-plugin,x -specs=/x.specs -mthumb "
         "-target arm -mllvm -load"
     )
-    assert compiler.target_flags(Action("gcc", tuple(args.split()), "/", False)) == ["-mthumb", "-target", "arm"]
+    assert trials.target_flags(Action("gcc", tuple(args.split()), "/", False)) == ["-mthumb", "-target", "arm"]
 
 
 @pytest.mark.parametrize("flags", ["-marm", "-mthumb", "-mthumb -march=armv7-a -mfloat-abi=soft"])
@@ -145,6 +154,5 @@ def test_a_helper_that_hangs_is_ended_with_its_children(tmp_path):
 
 
 @pytest.mark.parametrize(("label", "is_met"), [("7.0.0", True), ("7.x", True), ("fork/7.0.0", False)])
-def test_only_a_pin_that_is_met_is_called_so(label, is_met):
-    scene = SimpleNamespace(bazel=SimpleNamespace(pin=Pin(label, ".bazelversion"), path="bazel"), release="7.0.0")
-    assert installation.versions(scene)[0].endswith("as pinned") == is_met
+def test_only_a_pin_that_is_met_is_called_so(user, label, is_met):
+    assert version.describe(build_in(user, "build", pin=Pin(label, ".bazelversion"))).endswith("as pinned") == is_met

@@ -1,1 +1,0 @@
-"""From bytes to failures, and from failures to diagnoses."""

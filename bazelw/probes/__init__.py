@@ -1,1 +1,0 @@
-"""Questions put to this machine, which turn a suspicion into a fix."""

@@ -8,6 +8,10 @@ from dataclasses import dataclass, field
 _LABEL = re.compile(r"(?:(?P<at>@@?)(?P<repo>[\w.~+-]*))?(?P<root>//)?(?P<package>[^:]*)(?::(?P<name>[^:]+))?")
 _WILDCARDS = ("all", "*", "all-targets")
 _ROOT_MODULE = ("", "_main")
+_REPO_RULES = (
+    *("http_archive", "http_file", "http_jar"),
+    *("git_repository", "new_git_repository", "local_repository", "new_local_repository"),
+)
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,11 @@ class Repo:
         if len(self._parts) < 3:
             return ""
         return self._parts[2 if self.module and len(self._parts) > 3 else 1]
+
+    @property
+    def is_from_repo_rule(self) -> bool:
+        """Whether a MODULE.bazel declares it through `use_repo_rule`. From Bazel 9 on, the name holds the rule's."""
+        return self.extension.startswith("_repo_rules") or self.extension in _REPO_RULES
 
     @property
     def apparent_name(self) -> str:

@@ -1,0 +1,52 @@
+"""The modules of a build, read from the disk."""
+
+from __future__ import annotations
+
+import os
+
+from bazelw.checks.source import Build, once
+from bazelw.workspace import modules
+from bazelw.workspace.modules import Graph
+from bazelw.workspace.registries import Registries
+
+
+@once
+def module_graph(build: Build) -> Graph | None:
+    """None if the build uses no modules, or its MODULE.bazel does not parse."""
+    if not uses_modules(build):
+        return None
+    overrides = (value.partition("=") for value in build.options.values("override_module"))
+    folders = {name: _expanded(folder, build.root) for name, _, folder in overrides}
+    return modules.resolve(build.root, registries(build), _output_base(build), folders)
+
+
+@once
+def registries(build: Build) -> Registries:
+    return Registries(build.root, build.options.values("registry"), _repository_cache(build))
+
+
+def uses_modules(build: Build) -> bool:
+    if build.version >= (9,):
+        return True
+    return build.options.is_on("enable_bzlmod", default=not build.version or build.version >= (7,))
+
+
+def _output_base(build: Build) -> str | None:
+    return build.output_base.path if build.output_base else None
+
+
+def _repository_cache(build: Build) -> str | None:
+    if named := build.options.last("repository_cache"):
+        return _expanded(named, build.root)
+    output_base = _output_base(build)
+    if not output_base:
+        return None
+    # By default it lies beside the installation, which the output base links to, or else beside the output base.
+    user_roots = [os.path.realpath(f"{output_base}/install").rpartition("/install/")[0], os.path.dirname(output_base)]
+    if named := build.client.startup.last("output_user_root"):
+        user_roots.insert(0, _expanded(named, build.root))
+    return next(filter(os.path.isdir, (f"{folder}/cache/repos/v1" for folder in user_roots)), None)
+
+
+def _expanded(path: str, root: str) -> str:
+    return path and os.path.join(root, os.path.expanduser(path.replace("%workspace%", root)))

@@ -14,7 +14,7 @@ from bazelw.parse.symbols import missing_symbols
 from bazelw.system.patterns import required_texts
 
 _LONGEST_CAPTURE = 300
-_compile = functools.cache(re.compile)
+compiled = functools.cache(re.compile)
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def suspect(remedy: Remedy, failure: Failure, is_live: bool) -> Suspicion | None
     if match.symbols or match.typical_symbols:
         # A trial link knows better than any list which symbols a library has.
         if pattern := match.symbols or ("" if is_live else match.typical_symbols):
-            symbols = tuple(symbol for symbol in symbols if _compile(pattern).match(symbol))
+            symbols = tuple(symbol for symbol in symbols if compiled(pattern).match(symbol))
         if not symbols:
             return None
         evidence = missing_symbols(line for line in failure.lines if symbols[0] in line).get(symbols[0], evidence)
@@ -58,7 +58,7 @@ def search(patterns: Iterable[str], failure: Failure) -> re.Match[str] | None:
     for pattern in patterns:
         texts = [text for text in required_texts(pattern) if text in failure.text]
         for line in failure.lines if texts else ():
-            if any(text in line for text in texts) and (found := _compile(pattern).search(line)):
+            if any(text in line for text in texts) and (found := compiled(pattern).search(line)):
                 return found
     return None
 

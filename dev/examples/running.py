@@ -1,6 +1,7 @@
 """Runs bazelw on an example, in a fork of this process, so that nothing is imported or loaded twice."""
 
 import functools
+import gc
 import importlib
 import os
 import pkgutil
@@ -12,7 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import bazelw
-from bazelw.catalogue import builtin
+from bazelw.catalogue import builtin, matching
 from bazelw.cli import main
 from bazelw.system import environ, patterns
 from dev.examples.builds import HOME, Build
@@ -101,3 +102,5 @@ def _preload() -> None:
     for remedy in builtin.load():
         for pattern in remedy.patterns:
             patterns.required_texts(pattern)
+            matching.compiled(pattern)
+    gc.freeze()  # A collection in a fork would copy every page.

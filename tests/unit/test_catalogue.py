@@ -3,7 +3,6 @@ import re
 import sys
 from pathlib import Path
 
-import msgspec
 import pytest
 
 from bazelw.bazel import flags
@@ -16,8 +15,7 @@ from bazelw.model.failure import Failure
 from bazelw.model.remedy import PLACEHOLDER, Where
 from bazelw.parse import parser
 from dev import catalogue_page
-from dev.examples import builds
-from dev.examples.replay import replay
+from dev.examples import builds, mutation
 
 if sys.version_info >= (3, 11):
     from re import _parser as sre_parse
@@ -25,21 +23,20 @@ else:
     import sre_parse
 
 REMEDIES = builtin.load()
+BY_ID = {remedy.id: remedy for remedy in REMEDIES}
 each_remedy = pytest.mark.parametrize("remedy", REMEDIES, ids=lambda remedy: remedy.id)
 EXAMPLES = {remedy_id: builds.read(path) for remedy_id, path in builds.paths().items()}
 BUILDS = {f"{name}-{number}": build for name in EXAMPLES for number, build in enumerate(EXAMPLES[name].builds, 1)}
-each_build = pytest.mark.parametrize("build", BUILDS.values(), ids=list(BUILDS))
 # The themes in which a remedy may still lack a whole log.
 NOT_DONE = ["command", "compile", "modules", "network", "version", "workspace"]
-NEVER = "no log holds this"
 
 
-def fires(remedy, log):
+def fires(remedy, log, among=REMEDIES):
     """A remedy that only a live check can decide is judged by its suspicion."""
     if remedy.match.where is Where.LIVE:
         failures = [message for message in parser.parse(log.encode(), True) if isinstance(message, Failure)]
         return any(matching.suspect(remedy, failure, is_live=True) for failure in failures)
-    found = diagnose_log(io.BytesIO(log.encode()), REMEDIES, {}, parse_command(EXAMPLES[remedy.id].command))
+    found = diagnose_log(io.BytesIO(log.encode()), among, {}, parse_command(EXAMPLES[remedy.id].command))
     for diagnosis in found:
         assert not PLACEHOLDER.search(
             " ".join([diagnosis.title, diagnosis.cause, *diagnosis.advice, *map(str, diagnosis.fixes)])
@@ -60,51 +57,36 @@ def test_examples(remedy):
     assert [log for log in EXAMPLES[remedy.id].no_match if fires(remedy, log)] == []
 
 
-@each_build
-def test_the_whole_answer(build):
-    assert replay(build).answer == build.answer, "if the new answer is right, run: python -m dev.examples accept"
+@pytest.mark.parametrize("name", BUILDS)
+def test_the_whole_answer(name):
+    """The same replay shows that the example would fail if any key of the remedy's match were broken."""
+    build, remedy = BUILDS[name], BY_ID[name.rpartition("-")[0]]
+    answer, still_matching = mutation.replay_with_mutants(build, remedy)
+    assert answer == build.answer, "if the new answer is right, run: python -m dev.examples accept"
+    if f"[{remedy.id}]" in answer:
+        assert still_matching == {mutation.INTACT}
 
 
-@each_build
-def test_an_answer_names_things(build):
-    for headline in re.findall(r"(?m)^bazelw: .*(?:\n {8}\S.*)*", build.answer):
-        assert not re.search(r"@NAME|\bthe target\b(?! (?:platform|pattern|//|@))|^bazelw: warning", headline)
-    assert not re.search(r"(?<!\$)\{[a-z_]+\}|Traceback \(most", build.answer)
+def test_an_answer_names_things():
+    for name, build in BUILDS.items():
+        for headline in re.findall(r"(?m)^bazelw: .*(?:\n {8}\S.*)*", build.answer):
+            assert not re.search(r"@NAME|\bthe target\b(?! (?:platform|pattern|//|@))|^bazelw: warning", headline), name
+        assert not re.search(r"(?<!\$)\{[a-z_]+\}|Traceback \(most", build.answer), name
 
 
-@each_build
-def test_a_build_holds_nothing_of_the_machine_that_recorded_it(build):
-    assert not re.search(rf"{re.escape(str(builds.REMEDIES.parent))}|bazelw?-lab|_bazel_root/", repr(build))
+def test_no_build_holds_anything_of_the_machine_that_recorded_it():
+    local = re.compile(rf"{re.escape(str(builds.REMEDIES.parent))}|bazelw?-lab|_bazel_root/")
+    assert [name for name, build in BUILDS.items() if local.search(repr(build))] == []
 
 
-def ways_to_break(match, build):
-    """A saved log shows no exit code, and may have lost the header that tells the kind."""
-    ways = [(key, (NEVER,)) for key in ("any", "all") if getattr(match, key)]
-    if match.symbols or match.typical_symbols:
-        ways.append(("symbols", NEVER))
-    if not build.saved:
-        ways += [("kinds", ()), ("exit_codes", (99,))]
-    if match.min_bazel:
-        ways.append(("min_bazel", 99))
-    if match.max_bazel:
-        ways.append(("max_bazel", -1))
-    return ways
-
-
-@each_remedy
-def test_a_broken_match_fails_its_example(remedy):
-    tag = f"[{remedy.id}]"
-    answered = [build for build in EXAMPLES[remedy.id].builds if tag in build.answer]
-    if not answered and builds.paths()[remedy.id].parent.name in NOT_DONE:
-        pytest.skip("it has no whole log yet")
-    assert answered, "give it a whole log: see docs/writing-remedies.md"
-    build = min(answered, key=lambda build: build.saved)
-    for key, value in ways_to_break(remedy.match, build):
-        answer = replay(
-            build, lambda key=key, value=value: msgspec.structs.force_setattr(remedy.match, key, value)
-        ).answer
-        assert tag not in answer, key
-        assert "Traceback (most" not in answer
+def test_every_remedy_answers_a_whole_log():
+    lacking = [
+        remedy.id
+        for remedy in REMEDIES
+        if remedy.theme not in NOT_DONE
+        and not any(f"[{remedy.id}]" in build.answer for build in EXAMPLES[remedy.id].builds)
+    ]
+    assert lacking == [], "give each a whole log: see docs/writing-remedies.md"
 
 
 def test_released_ids_still_resolve():
@@ -133,24 +115,22 @@ def test_every_flag_in_advice_exists():
 
 @pytest.mark.parametrize("prefix", ["2026-01-02T03:04:05.0000000Z ", "#12 3.456 ", "> ", "[some ci] ", "    "])
 def test_examples_behind_a_prefix(prefix):
-    examples = [
-        (remedy, log)
-        for remedy in REMEDIES
-        if remedy.match.where is not Where.LIVE
-        for log in EXAMPLES[remedy.id].match
-    ]
-    assert [
-        log for remedy, log in examples if not fires(remedy, re.sub("(?m)^", prefix, log).replace("\n", "\r\n"))
-    ] == []
+    missed = []
+    for remedy in (remedy for remedy in REMEDIES if remedy.match.where is not Where.LIVE):
+        rivals = [BY_ID[name] for name in remedy.match.yields_to]
+        for log in EXAMPLES[remedy.id].match:
+            if not fires(remedy, re.sub("(?m)^", prefix, log).replace("\n", "\r\n"), among=[remedy, *rivals]):
+                missed.append(log)
+    assert missed == []
 
 
-@each_remedy
-def test_shape(remedy):
-    assert remedy.advice
-    assert not remedy.check or callable(check_of(remedy))
-    assert set(remedy.match.yields_to) <= set(builtin.paths()) - {remedy.id}
-    assert remedy.check or not remedy.fix, "no fix without evidence"
-    assert not (remedy.fix and remedy.fix.deletes and remedy.fix.level is Level.AUTO)
+def test_shapes():
+    for remedy in REMEDIES:
+        assert remedy.advice, remedy.id
+        assert not remedy.check or callable(check_of(remedy)), remedy.id
+        assert set(remedy.match.yields_to) <= set(BY_ID) - {remedy.id}, remedy.id
+        assert remedy.check or not remedy.fix, f"{remedy.id}: no fix without evidence"
+        assert not (remedy.fix and remedy.fix.deletes and remedy.fix.level is Level.AUTO), remedy.id
 
 
 def nests_repeats(tree, is_inside=False):

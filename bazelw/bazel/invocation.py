@@ -8,7 +8,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
-BUILDING = frozenset({"build", "test", "run", "coverage"})
+TESTING = frozenset({"test", "coverage"})
+BUILDING = TESTING | {"build", "run"}
+FETCHING = frozenset({"fetch", "sync", "vendor"})
+# What these print on stdout is their result.
+ANSWERING = frozenset({"query", "cquery", "aquery", "mod", "info"})
 COMMANDS = BUILDING | frozenset(
     """analyze-profile aquery canonicalize-flags clean config cquery dump fetch help info license mobile-install mod
     print_action query shutdown sync vendor version""".split()  # noqa: SIM905

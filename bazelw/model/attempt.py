@@ -20,6 +20,7 @@ class Obstacle(Enum):
     MODE = auto()
     TEST_STARTED = auto()
     PROGRAM_STARTED = auto()
+    ANSWER_STARTED = auto()
     INPUT_USED_UP = auto()
     LIMIT = auto()
 

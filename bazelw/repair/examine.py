@@ -8,28 +8,32 @@ from collections.abc import Mapping
 
 from bazelw.bazel import launchers
 from bazelw.bazel.client import Client
+from bazelw.bazel.invocation import ANSWERING, FETCHING, TESTING
 from bazelw.bazel.locate import Bazel
 from bazelw.checks import engine
 from bazelw.checks.source import Build
 from bazelw.config.settings import Settings
-from bazelw.model.attempt import BAD_COMMAND_LINE, TESTS_FAILED, Attempt, Obstacle
+from bazelw.model.attempt import BAD_COMMAND_LINE, BUILD_FAILED, TESTS_FAILED, Attempt, Obstacle
 from bazelw.model.failure import Failure, Kind
 from bazelw.model.label import Label
 from bazelw.model.mode import Permission
 from bazelw.parse import causes, genuine, parser
 from bazelw.parse.parser import Event
+from bazelw.repair.failed_tests import failed_tests
 from bazelw.repair.run import Run
 from bazelw.workspace.tree import Tree
 
 # The client ends with these before any server has begun a build.
 _NOTHING_RAN = (BAD_COMMAND_LINE, 9)
 _CLIENT_FAILED = 36
+_QUERY_FAILED = (3, 7)
 
 
 def build_of(run: Run, bazel: Bazel, settings: Settings, history: Counter[str]) -> Build:
-    return Build(
-        Client(bazel, run.invocation), run.typed, run.exit_code, run.started, settings.default_targets, history
-    )
+    # A query has exit codes of its own for what would fail a build, and remedies know only the build's.
+    is_failed_query = run.invocation.command in ANSWERING and run.exit_code in _QUERY_FAILED
+    exit_code = BUILD_FAILED if is_failed_query else run.exit_code
+    return Build(Client(bazel, run.invocation), run.typed, exit_code, run.started, settings.default_targets, history)
 
 
 def examine(run: Run, build: Build, settings: Settings, permissions: Mapping[str, Permission]) -> Attempt:
@@ -47,7 +51,12 @@ def failures_in(build: Build, messages: list[Failure | Event]) -> list[Failure]:
     if any(failure.header for failure in failures) and build.locked_output_base:
         failures = genuine.genuine(failures, build.locked_output_base.action_outputs())
     failures = [_with_target(failure, build.tree) for failure in failures]
-    return causes.under_their_causes([*failures, *_unprinted(build, is_silent=not messages)])
+    return [*causes.under_their_causes([*failures, *_unprinted(build, is_silent=not messages)]), *_of_tests(build)]
+
+
+def _of_tests(build: Build) -> list[Failure]:
+    has_tested = build.invocation.command in TESTING and build.exit_code not in (0, *_NOTHING_RAN)
+    return failed_tests(build.locked_output_base) if has_tested and build.locked_output_base else []
 
 
 def _unprinted(build: Build, is_silent: bool) -> list[Failure]:
@@ -75,9 +84,18 @@ def _with_target(failure: Failure, tree: Tree) -> Failure:
 def _obstacle_in(run: Run, build: Build, shows_program: bool) -> Obstacle | None:
     if shows_program:
         return Obstacle.PROGRAM_STARTED
-    if run.invocation.command in ("test", "coverage") and _may_have_run_tests(run, build):
+    if run.invocation.command in TESTING and _may_have_run_tests(run, build):
         return Obstacle.TEST_STARTED
+    if _may_have_answered(run):
+        return Obstacle.ANSWER_STARTED
     return Obstacle.INPUT_USED_UP if run.invocation.reads_once else None
+
+
+def _may_have_answered(run: Run) -> bool:
+    """A fetch has no answer to print, so there only a write that was seen counts."""
+    if run.invocation.command in ANSWERING:
+        return run.wrote_to_stdout is not False
+    return run.invocation.command in FETCHING and bool(run.wrote_to_stdout)
 
 
 def _may_have_run_tests(run: Run, build: Build) -> bool:

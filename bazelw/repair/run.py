@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bazelw.bazel.invocation import Invocation
+from bazelw.bazel.invocation import TESTING, Invocation
 from bazelw.parse.capture import Capture
 
 TYPE_CHECKING = False
@@ -18,9 +18,10 @@ class Run:
 
     def __init__(self, number: int, typed: Invocation, invocation: Invocation, started: float) -> None:
         self.number, self.typed, self.invocation, self.started = number, typed, invocation, started
-        self.capture = Capture(runs_tests=invocation.command in ("test", "coverage"))
+        self.capture = Capture(runs_tests=invocation.command in TESTING)
         self.seconds, self.status = 0.0, 0
         self.was_cut_short = self.lost_its_reader = False
+        self.wrote_to_stdout: bool | None = None  # None where that cannot be known.
         self.diagnoses: tuple[Diagnosis, ...] = ()
         self.applied: list[Diagnosis] = []
 

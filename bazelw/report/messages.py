@@ -14,6 +14,7 @@ _OBSTACLES = {
     Obstacle.MODE: "the mode is explain",
     Obstacle.TEST_STARTED: "a test has run, and a retry would run it again",
     Obstacle.PROGRAM_STARTED: "the program has started",
+    Obstacle.ANSWER_STARTED: "a retry could repeat what is on stdout already",
     Obstacle.INPUT_USED_UP: "an input of this command can be read only once",
     Obstacle.LIMIT: "max_attempts is reached",
 }

@@ -5,6 +5,7 @@ If stdout kept the real terminal it would overtake the relayed stderr, whose pro
 
 import os
 import select
+import stat
 
 _CHUNK = 1 << 16
 _MOST_BUFFERED = 1 << 21
@@ -15,6 +16,18 @@ def standard_streams_are_open() -> bool:
         return all(os.fstat(fd) for fd in (0, 1, 2))
     except OSError:
         return False
+
+
+def stderr_is_discarded() -> bool:
+    return os.path.samestat(os.fstat(2), os.stat(os.devnull))
+
+
+def stdout_position() -> tuple[int, int] | None:
+    """Changes with each write. None unless stdout is a file of its own: a pipe or a terminal keeps no count."""
+    status = os.fstat(1)
+    if not stat.S_ISREG(status.st_mode) or os.path.samestat(status, os.fstat(2)):
+        return None
+    return status.st_size, os.lseek(1, 0, os.SEEK_CUR)
 
 
 class Channel:

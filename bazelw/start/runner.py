@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import time
 
+from bazelw.bazel.invocation import BUILDING
 from bazelw.repair.run import Run
 from bazelw.start import crossing, handover, signal
+from bazelw.start.channel import stdout_position
 from bazelw.start.child import Child
 from bazelw.start.signals import Signals
 from bazelw.start.watcher import Watcher
@@ -41,6 +43,7 @@ class Runner:
 
     def start(self, typed: Invocation, invocation: Invocation) -> Run:
         started, argv = time.time(), (self._script.requested_in(invocation) if self._script else invocation).argv
+        self._stdout_before = stdout_position()
         try:
             self._child = Child(self.bazel.program, argv, self.bazel.environment(watching=True), self._signals)
         except OSError as error:
@@ -54,6 +57,8 @@ class Runner:
         run = self.runs[-1]
         run.status = self._child.relay(self._observe)
         run.seconds, run.lost_its_reader = time.time() - run.started, self._child.channel.is_broken
+        if self._stdout_before:
+            run.wrote_to_stdout = stdout_position() != self._stdout_before
         if self._watcher:
             self._watcher.stop(will_diagnose=bool(run.status) and not self._signals.received)
             self._watcher = None
@@ -62,7 +67,8 @@ class Runner:
         run = self.runs[-1]
         run.capture.feed(data)
         if run.capture.has_error and not self._watcher:
-            self._watcher = Watcher(self.bazel, run, self._cancel if self.may_cut_short else None)
+            may_cancel = self.may_cut_short and run.invocation.command in BUILDING
+            self._watcher = Watcher(self.bazel, run, self._cancel if may_cancel else None)
         may_be_waiting = len(run.capture) < _LOCK_NOTICE_WITHIN and not self._has_named_lock_holder
         if may_be_waiting and b"Another command" in run.capture.so_far():
             self._has_named_lock_holder = crossing.name_lock_holder(self.bazel.root, run)

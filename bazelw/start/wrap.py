@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 
 from bazelw.bazel import workspace
-from bazelw.bazel.invocation import BUILDING, COMMANDS, Invocation
+from bazelw.bazel.invocation import ANSWERING, BUILDING, COMMANDS, FETCHING, Invocation
 from bazelw.bazel.locate import Bazel, NoBazelError, Search
 from bazelw.config import location
 from bazelw.repair.run import Run
 from bazelw.start import crossing, handover, hints, run_script, signal
-from bazelw.start.channel import standard_streams_are_open
+from bazelw.start.channel import standard_streams_are_open, stderr_is_discarded
 from bazelw.start.run_script import RunScript
 from bazelw.start.runner import Runner
 from bazelw.start.signals import Interrupted
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
     from bazelw.repair.store import Remembered
 
-_WATCHED = BUILDING | {"fetch", "sync"}
+_WATCHED = BUILDING | FETCHING | ANSWERING
 # Bazelisk's own: the first starts no Bazel, and the others fail builds on purpose.
 _HANDED_OVER = ("--print_env", "--migrate", "--bisect")
 
@@ -63,7 +63,11 @@ def _can_watch(bazel: Bazel, invocation: Invocation) -> bool:
     command = invocation.command or ""
     if command not in _WATCHED and (command in COMMANDS or not _is_mistyped(command)):
         return False
-    return standard_streams_are_open() and (command != "run" or run_script.can_split(bazel, invocation))
+    if not standard_streams_are_open():
+        return False
+    if command in ANSWERING:
+        return not stderr_is_discarded()  # As by a shell's completion, whose queries fail all the time.
+    return command != "run" or run_script.can_split(bazel, invocation)
 
 
 def _is_mistyped(command: str) -> bool:
@@ -87,6 +91,8 @@ def _watch(runner: Runner, typed: Invocation, invocation: Invocation, recalled: 
 
 
 def _needs_a_look(run: Run, team_hints: list[str]) -> bool:
+    if run.typed.command in ANSWERING:
+        return bool(run.status)
     # A flag can hide the warning that nothing was built.
     has_no_target = run.typed.command == "build" and not (run.typed.targets or run.typed.tail)
     return bool(run.status) or has_no_target or hints.are_in(run.capture.whole(), team_hints)
@@ -94,7 +100,13 @@ def _needs_a_look(run: Run, team_hints: list[str]) -> bool:
 
 def _finish(runner: Runner, status: int) -> NoReturn:
     status = runner.status_after_signal(status)
-    is_on_github = os.environ.get("GITHUB_ACTIONS") == "true"
-    if os.environ.get("BAZELW_REPORT") or (is_on_github and any(run.diagnoses for run in runner.runs)):
+    if _is_to_be_published(runner.runs):
         crossing.publish(runner.runs, status, runner.bazel.root)
     runner.finish(status)
+
+
+def _is_to_be_published(runs: list[Run]) -> bool:
+    has_diagnosis = any(run.diagnoses for run in runs)
+    if runs and runs[0].typed.command in ANSWERING and not has_diagnosis:
+        return False  # A job's `bazel info` must not replace the report of its build.
+    return bool(os.environ.get("BAZELW_REPORT")) or (has_diagnosis and os.environ.get("GITHUB_ACTIONS") == "true")

@@ -35,6 +35,21 @@ def read_bytes(path: str, limit: int = 1 << 20) -> bytes:
         return b""
 
 
+def read_ends(path: str, size: int) -> bytes:
+    """The first and the last `size` bytes of a regular file, with a newline for what lies between."""
+    if not is_file(path):
+        return b""
+    try:
+        with open(path, "rb") as file:
+            if os.fstat(file.fileno()).st_size <= 2 * size:
+                return file.read(2 * size)
+            start = file.read(size)
+            file.seek(-size, os.SEEK_END)
+            return start + b"\n" + file.read(size)
+    except OSError:
+        return b""
+
+
 def read_text(path: str, limit: int = 1 << 20) -> str:
     return decode(read_bytes(path, limit))
 

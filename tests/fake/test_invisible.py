@@ -54,7 +54,7 @@ def test_death_by_signal(user, fake, name):
     assert len(fake.builds) == 1
 
 
-@pytest.mark.parametrize("args", [["query", "//..."], ["version"], ["lint"], ["--migrate", "build"], [], ["--help"]])
+@pytest.mark.parametrize("args", [["clean"], ["version"], ["lint"], ["--migrate", "build"], [], ["--help"]])
 def test_commands_that_it_cannot_help_keep_the_process(user, fake, args):
     process = user.start(BAZEL, *args)
     process.communicate()

@@ -1,0 +1,59 @@
+"""The tests that failed in an attempt, from the disk: a flag can hide any line, and their logs go to stdout."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from collections.abc import Iterator
+
+from bazelw.bazel.output_base import OutputBase
+from bazelw.model.failure import Failure, Kind, Location, Phase
+from bazelw.model.label import Label
+from bazelw.parse.lines import LineReader
+from bazelw.system import files
+
+_MOST_TESTS = 50
+_SECONDS = 3
+_KEPT_OF_EACH_END = 1 << 15
+_RESULT_FILE = "test.cache_status"
+# That file is a TestResultData message, which starts with the fields cachable, test_passed and status.
+_RESULT = re.compile(rb"(?:\x08.)?\x10\x00\x18(?P<status>.)")
+_STATUSES = {b"\x03": "TIMEOUT", b"\x04": "FAIL"}
+_PREAMBLE = re.compile(r"Executing tests from (\S+)")
+
+
+def failed_tests(output_base: OutputBase) -> list[Failure]:
+    """One for each target, however many shards and runs it has. Its `location` is its log."""
+    by_target: dict[Label | None, Failure] = {}
+    for failure in _failures(output_base):
+        by_target.setdefault(failure.target, failure)
+        if len(by_target) == _MOST_TESTS:
+            break
+    return sorted(by_target.values(), key=lambda failure: str(failure.target))
+
+
+def _failures(output_base: OutputBase) -> Iterator[Failure]:
+    deadline = time.monotonic() + _SECONDS
+    for path in output_base.test_files():
+        if time.monotonic() > deadline:
+            return
+        folder, name = os.path.split(path)
+        result = _RESULT.match(files.read_bytes(path, 6)) if name == _RESULT_FILE else None
+        if result and (status := _STATUSES.get(result["status"])):
+            yield _read_log(f"{folder}/test.log", status)
+
+
+def _read_log(path: str, status: str) -> Failure:
+    lines = LineReader(is_saved_log=False).feed(files.read_ends(path, _KEPT_OF_EACH_END) + b"\n")
+    preamble = _PREAMBLE.fullmatch(lines[1]) if len(lines) > 2 else None
+    target = (Label.parse(preamble[1]) if preamble else None) or _label_by_path(path)
+    output = tuple(lines[3:] if preamble else lines)
+    return Failure(Kind.TEST, f"{status}: {target}", output, phase=Phase.TEST, location=Location(path), target=target)
+
+
+def _label_by_path(log: str) -> Label:
+    """For a test that did not get as far as its preamble. A name with a slash in it is taken for a package."""
+    folder = re.sub(r"/(?:shard|run)_\d+_of_\w+$", "", os.path.dirname(log).partition("/testlogs/")[2])
+    package, _, name = folder.rpartition("/")
+    return Label(package, name)

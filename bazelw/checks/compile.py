@@ -9,7 +9,6 @@ import re
 from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Build, SavedLog, Source, needs_build
-from bazelw.checks.targets import owners
 from bazelw.checks.toolchain import actions, standards, trials
 from bazelw.model.change import Fix, RunBazel
 from bazelw.system import files
@@ -148,11 +147,6 @@ def _is_in_dependency(suspicion: Suspicion, source: Source) -> bool:
     if isinstance(source, SavedLog) and (not place or _BUILT_FROM_SOURCE.search(place[1])):
         return True
     return suspicion.failure.is_external or bool(place and _OTHER_PEOPLES_CODE.search(place[1]))
-
-
-@needs_build
-def header_missing_dep(suspicion: Suspicion, build: Build) -> Finding | None:
-    return owners.missing_edge(build, suspicion.failure, owners.of_header(build, suspicion.captured["header"]))
 
 
 def stale_toolchain(suspicion: Suspicion, source: Source) -> Finding | None:

@@ -10,7 +10,6 @@ import re
 from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Build, needs_build
-from bazelw.checks.targets import owners
 from bazelw.checks.toolchain import actions, int128, libraries, trials
 from bazelw.checks.toolchain.actions import Action
 from bazelw.model.change import Fix
@@ -77,14 +76,6 @@ def link_int128_helper(suspicion: Suspicion, build: Build) -> Finding | None:
         flags.append(f"--sandbox_add_mount_pair={archive}")
     checked.append(f"it links with bazelw's own {libraries.SUPPLIABLE}, compiled by that toolchain")
     return Finding(checked, fix=Fix.adding(*flags, depends_on=(trials.program(action), archive)))
-
-
-@needs_build
-def link_missing_dep(suspicion: Suspicion, build: Build) -> Finding | None:
-    for symbol in suspicion.symbols[:2]:
-        if finding := owners.missing_edge(build, suspicion.failure, owners.of_symbol(build, symbol)):
-            return dataclasses.replace(finding, facts={**finding.facts, "symbols": symbol})
-    return None
 
 
 @needs_build

@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Concatenate, ParamSpec
 
+from bazelw.model.change import EditFile
 from bazelw.system import files
 from bazelw.workspace import starlark
 from bazelw.workspace.edit.layout import NoEditError, reparsed
@@ -12,13 +12,6 @@ from bazelw.workspace.edit.limits import Limits
 from bazelw.workspace.starlark import Source
 
 _Arguments = ParamSpec("_Arguments")
-
-
-@dataclass(frozen=True)
-class EditFile:
-    path: str
-    before: bytes | None
-    after: bytes
 
 
 class Draft:

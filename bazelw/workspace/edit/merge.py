@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Iterable
 from dataclasses import replace
 
-from bazelw.workspace.edit.draft import EditFile
+from bazelw.model.change import EditFile
 
 # The range of old lines, and the new lines.
 _Hunk = tuple[int, int, tuple[bytes, ...]]

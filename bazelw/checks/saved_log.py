@@ -6,7 +6,7 @@ import codecs
 import itertools
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import BinaryIO
 
 from bazelw.bazel.invocation import Invocation
@@ -24,7 +24,7 @@ _CHUNK = 1 << 18
 _READ_WHOLE = 1 << 22
 _MARKS = (
     *(b"ERROR", b"FATAL", b"rror: ", b"ndefined reference", b"ndefined symbol", b"Server terminated", b"empty set of"),
-    *(b"Build completed", b"Running command line", *TEST_LOG_MARKS),
+    *(b"Build completed", b"Running command line", b"FAIL: ", b"TIMEOUT: ", *TEST_LOG_MARKS),
 )
 _MOST_REMEMBERED = 50_000
 _MOST_DIAGNOSES = 200
@@ -33,10 +33,16 @@ _VERSION = re.compile(r"Starting local Bazel server \((\d+)\.(\d+)|Build label: 
 
 
 def diagnose_log(
-    stream: BinaryIO, remedies: Sequence[Remedy], permissions: Mapping[str, Permission], invocation: Invocation | None
+    stream: BinaryIO,
+    remedies: Sequence[Remedy],
+    permissions: Mapping[str, Permission],
+    invocation: Invocation | None,
+    observe: Callable[[Failure | Event], None] = lambda message: None,
 ) -> list[Diagnosis]:
+    """`observe` is given each message too, since a stream can be read only once."""
     reading = _Reading(remedies, permissions, SavedLog(invocation))
     for message in _messages(stream):
+        observe(message)
         if isinstance(message, Event):
             reading.end_command(succeeded=message is not Event.STARTED)
         else:

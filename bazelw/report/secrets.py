@@ -7,6 +7,7 @@ command in the advice still pastes. A value is masked where it stands with its n
 from __future__ import annotations
 
 import dataclasses
+import os
 import re
 from collections.abc import Iterable
 
@@ -14,10 +15,12 @@ from bazelw.bazel import redaction
 from bazelw.bazel.invocation import Argument, Invocation, read_argument
 from bazelw.model.change import AddFlags, Fix
 from bazelw.model.diagnosis import Diagnosis, Note
-from bazelw.system.masking import MASK, SECRET_NAME, mask, mask_addresses
+from bazelw.system.masking import HARMLESS_VARIABLE, MASK, SECRET_NAME, mask, mask_addresses
+from bazelw.system.tokens import mask_tokens
 
 _SHORTEST_ALONE = 8
 _RANDOM = re.compile(r"(?=.*\d)(?:(?=.*[a-z])(?=.*[A-Z])[\w+/=.-]{12,}|[A-Za-z0-9]{24,})")
+_SECRET_VARIABLE = re.compile(r"(?i)token|secret|passw|credential|(?:^|_)(?:key|apikey|auth|pass|pat)(?:_|$)")
 _FLAG_WITH_VALUE = re.compile(r"(?<!\S)--[\w/:@.-]+=\S+")
 
 
@@ -30,6 +33,8 @@ class Secrets:
         self._in_evidence: set[str] = set()
         for flag in [*flags, *invocation.startup_options, *invocation.flags] if invocation else flags:
             self._add_flag(flag)
+        for name in filter(_SECRET_VARIABLE.search, os.environ):
+            self._add_variable(name)
         arguments = redaction.program_arguments(invocation) if invocation else []
         for previous, argument in zip(["", *arguments], arguments, strict=False):
             if for_file or _is_likely_secret(previous if previous.startswith("-") else "", argument):
@@ -37,6 +42,8 @@ class Secrets:
 
     def _add_flag(self, flag: Argument) -> None:
         value, kept = flag.value or "", redaction.kept_of(flag)
+        if flag.name.endswith("_env") and not HARMLESS_VARIABLE.fullmatch(value):
+            self._add_variable(value)  # With a name alone, the flag passes that variable on.
         if not flag.name or value == kept:
             return
         name, equals, rest = value.partition("=")
@@ -53,6 +60,11 @@ class Secrets:
             if is_likely:
                 self._anywhere[part] = MASK
 
+    def _add_variable(self, name: str) -> None:
+        for line in os.environ.get(name, "").splitlines():
+            if len(line) >= _SHORTEST_ALONE and not os.path.isabs(line):
+                self._in_evidence.add(line)
+
     def _add_program_argument(self, argument: str) -> None:
         name, equals, _ = argument.partition("=")
         if equals:
@@ -66,12 +78,17 @@ class Secrets:
             text = text.replace(secret, self._anywhere[secret])
         return mask_addresses(text)
 
-    def hidden_in(self, diagnosis: Diagnosis) -> Diagnosis:
-        for found in _FLAG_WITH_VALUE.findall(diagnosis.evidence):
+    def hide_in_output(self, text: str) -> str:
+        """For a line that Bazel, a tool or a test printed, which may repeat any value that it was given."""
+        for found in _FLAG_WITH_VALUE.findall(text):
             self._add_flag(read_argument([found]))
-        evidence = self._scrub(diagnosis.evidence)
-        for secret in self._in_evidence:
-            evidence = evidence.replace(secret, MASK)
+        text = self._scrub(text)
+        for secret in sorted(self._in_evidence, key=len, reverse=True):
+            text = text.replace(secret, MASK)
+        return mask_tokens(text)
+
+    def hidden_in(self, diagnosis: Diagnosis) -> Diagnosis:
+        evidence = self.hide_in_output(diagnosis.evidence)
         return dataclasses.replace(
             diagnosis,
             title=self._scrub(diagnosis.title),

@@ -11,7 +11,7 @@ MOST_MESSAGES_OF_A_REMEDY = 3
 
 
 def rank(diagnoses: Iterable[Diagnosis]) -> list[Diagnosis]:
-    """In the order found, but each remedy's first comes before any remedy's second."""
+    """In the order found, but each remedy's first comes before any remedy's second. No edit is left out."""
     found = list(diagnoses)
     messages: list[Diagnosis] = []
     for diagnosis in found:
@@ -26,7 +26,7 @@ def rank(diagnoses: Iterable[Diagnosis]) -> list[Diagnosis]:
     numbered = []
     for diagnosis in messages:
         counts[diagnosis.id] += 1
-        if counts[diagnosis.id] <= MOST_MESSAGES_OF_A_REMEDY:
+        if counts[diagnosis.id] <= MOST_MESSAGES_OF_A_REMEDY or diagnosis.offers_edit:
             numbered.append((counts[diagnosis.id], diagnosis))
     return [diagnosis for _, diagnosis in sorted(numbered, key=lambda pair: pair[0])]
 
@@ -50,7 +50,7 @@ def _are_unrelated(first: Failure, second: Failure) -> bool:
 def _share_a_message(first: Diagnosis, second: Diagnosis) -> bool:
     if first.id != second.id:
         return False
-    if any(fix.edits for fix in (*first.fixes, *second.fixes)):
+    if first.offers_edit or second.offers_edit:
         return first.fixes == second.fixes or first.problems == second.problems
     is_same_cure = first.advice == second.advice or bool(first.fixes and second.fixes)
     return is_same_cure or first.title == second.title

@@ -97,7 +97,7 @@ def _typed_flags_overridden(fix: Fix, source: Source) -> list[str]:
 def _level_of(fix: Fix, spec: FixSpec | None, permission: Permission | None, overrides: bool) -> Level:
     if permission is Permission.ADVICE:
         return Level.ADVICE
-    if fix.edits:
+    if fix.writes_files:
         return fix.least_level  # No setting for one remedy can consent to an edit.
     if permission:
         return _LEVELS[permission]

@@ -19,6 +19,8 @@ from bazelw.system import crash, log
 from bazelw.system.deadline import time_limit
 
 _MOST_CHECKS_OF_A_REMEDY = 8
+# Each further edit that is found now saves a build.
+_MOST_EDITS_OF_A_REMEDY = 200
 _TEAM_PATTERN_SECONDS = 1.0
 _CHECK_SECONDS = 120.0
 
@@ -48,6 +50,7 @@ class Engine:
         self._permissions, self._source, self._is_live = permissions, source, isinstance(source, Build)
         self._hints = [(hint, remedy) for remedy in remedies for hint in matching.hints_of(remedy.match)]
         self._checks: Counter[str] = Counter()
+        self._edits: Counter[str] = Counter()
         self._asked: set[object] = set()
         # The remedies that matched every error so far; None before the first.
         self._matched_all_errors: set[str] | None = None
@@ -126,7 +129,9 @@ class Engine:
                 finding = check_of(remedy)(suspicion, self._source)
         if self._is_live:
             self._asked.add((*question, failure.location))
-        # A check of a saved log costs little, so there only its findings count.
-        self._checks[remedy.id] += self._is_live or finding is not None
+        if finding and finding.fix and finding.fix.edits and self._edits[remedy.id] < _MOST_EDITS_OF_A_REMEDY:
+            self._edits[remedy.id] += 1
+        elif self._is_live or finding:  # A check of a saved log costs little, so there only its findings count.
+            self._checks[remedy.id] += 1
         log.debug(f"{remedy.id}: {'fires on' if finding else 'its check refutes'}: {suspicion.evidence[:200]}")
         return conclude(suspicion, finding, self._source, self._permissions.get(remedy.id)) if finding else None

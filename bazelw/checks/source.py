@@ -38,6 +38,7 @@ class Build:
     started: float
     default_targets: Mapping[str, Sequence[str]] = field(default_factory=dict)
     history: Counter[str] = field(default_factory=Counter)
+    allows_unsafe_edits: bool = False
     failures: Sequence[Failure] = ()
     answers: dict[object, Any] = field(default_factory=dict)
 

@@ -23,6 +23,7 @@ class Obstacle(Enum):
     ANSWER_STARTED = auto()
     INPUT_USED_UP = auto()
     LIMIT = auto()
+    EDIT_LIMIT = auto()
 
 
 class Verdict(Enum):

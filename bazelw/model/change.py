@@ -15,6 +15,10 @@ class Level(Enum):
     UNSAFE_EDIT = "unsafe-edit"
     ADVICE = "advice"
 
+    @property
+    def is_edit(self) -> bool:
+        return self in (Level.SAFE_EDIT, Level.UNSAFE_EDIT)
+
 
 def strictest(*levels: Level) -> Level:
     return max(levels, key=list(Level).index)
@@ -50,9 +54,10 @@ class EditFile:
 
 @dataclass(frozen=True)
 class RunBazel:
-    """The arguments come from a check, never from a build's output."""
+    """The arguments come from a check, never from a build's output. `edits` are the files that it may write."""
 
     arguments: tuple[str, ...]
+    edits: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -64,8 +69,6 @@ class DeleteFolder:
 
 
 Change = AddFlags | ReplaceArguments | Wait | EditFile | RunBazel | DeleteFolder
-
-_LEAST_LEVELS = {EditFile: Level.SAFE_EDIT, RunBazel: Level.ASK, DeleteFolder: Level.ASK}
 
 
 @dataclass(frozen=True)
@@ -94,7 +97,9 @@ class Fix:
         return cls((AddFlags(flags, startup),), depends_on=depends_on)
 
     def __str__(self) -> str:
-        return self.summary or "adding " + " ".join([*self.startup, *self.flags])
+        if self.summary:
+            return self.summary
+        return "with the edit" if self.writes_files else "adding " + " ".join([*self.startup, *self.flags])
 
     @property
     def flags(self) -> tuple[str, ...]:
@@ -109,10 +114,22 @@ class Fix:
         return tuple(change for change in self.changes if isinstance(change, EditFile))
 
     @property
+    def left_to_bazel(self) -> tuple[str, ...]:
+        """The files that its Bazel commands may write."""
+        return tuple(path for change in self.changes if isinstance(change, RunBazel) for path in change.edits)
+
+    @property
+    def writes_files(self) -> bool:
+        return bool(self.edits or self.left_to_bazel)
+
+    @property
     def replacement(self) -> ReplaceArguments | None:
         return next((change for change in self.changes if isinstance(change, ReplaceArguments)), None)
 
     @property
     def least_level(self) -> Level:
         """No remedy can ask for less than its kinds of change need."""
-        return strictest(self.level, *(_LEAST_LEVELS.get(type(change), Level.AUTO) for change in self.changes))
+        if self.writes_files:
+            return strictest(self.level, Level.SAFE_EDIT)
+        must_ask = any(isinstance(change, RunBazel | DeleteFolder) for change in self.changes)
+        return strictest(self.level, Level.ASK if must_ask else Level.AUTO)

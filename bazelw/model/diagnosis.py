@@ -8,6 +8,9 @@ from bazelw.model.change import Fix, Level, Problem, strictest
 from bazelw.model.failure import Failure, Location
 from bazelw.model.remedy import Remedy
 
+# The label of a note on what an edit leaves for a person. Such notes are listed again at the end.
+LEFT = "left"
+
 
 @dataclass(frozen=True)
 class Note:
@@ -46,6 +49,10 @@ class Diagnosis:
     @property
     def id(self) -> str:
         return self.remedy.id
+
+    @property
+    def offers_edit(self) -> bool:
+        return any(fix.level.is_edit for fix in self.fixes)
 
     @property
     def level(self) -> Level:

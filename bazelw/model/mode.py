@@ -5,6 +5,7 @@ from enum import Enum
 
 class Mode(Enum):
     AUTO = "auto"
+    FIX = "fix"
     ASK = "ask"
     STRICT = "strict"
     EXPLAIN = "explain"

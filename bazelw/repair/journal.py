@@ -1,4 +1,4 @@
-"""Makes edits so that they can be undone, also after a crash. docs/edits.md gives the format.
+"""Makes edits so that they can be undone, also after a crash. docs/design.md gives the format.
 
 Each set of edits is a step, in a file of its own that is on disk before the workspace is touched. A step is undone by
 restoring its files and then deleting it, so an undo that is cut short can be run again.
@@ -13,25 +13,16 @@ import re
 import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
 
 import msgspec
 
+from bazelw.model.change import EditFile
 from bazelw.system import environ, files
 
 VERSION = 1
 _LOCK_FILE = "MODULE.bazel.lock"
 _COMMANDS_KEPT = 10
 _STEP_NAME = re.compile(r"(\d{8})-\d{4}\.json")
-
-
-class EditFile(Protocol):
-    @property
-    def path(self) -> str: ...
-    @property
-    def before(self) -> bytes | None: ...
-    @property
-    def after(self) -> bytes: ...
 
 
 class JournalError(Exception):
@@ -73,7 +64,10 @@ class Journal:
     def changed(self) -> list[str]:
         """The files that the steps which still stand have changed, relative to the workspace."""
         entries = [entry for _, step in self._steps for entry in step.files]
-        return list(dict.fromkeys(entry.path for entry in entries if entry.after != _digest(entry.before)))
+        return list(dict.fromkeys(entry.path for entry in entries if self._digest_now(entry) != _digest(entry.before)))
+
+    def _digest_now(self, entry: _Entry) -> str | None:
+        return _digest(_content(os.path.join(self._root, entry.path))) if entry.is_left_to_bazel else entry.after
 
     def apply(self, edits: Sequence[EditFile], changed_by_bazel: Sequence[str] = ()) -> None:
         """Makes all the edits or none. Until the next step, Bazel may change its lock file and `changed_by_bazel`."""
@@ -109,7 +103,7 @@ class Journal:
         path, step = self._steps[-1]
         if open_entries := [entry for entry in step.files if entry.is_left_to_bazel]:
             for entry in open_entries:
-                entry.after, entry.is_left_to_bazel = _digest(_content(os.path.join(self._root, entry.path))), False
+                entry.after, entry.is_left_to_bazel = self._digest_now(entry), False
             _save(path, step)
 
     def _plan(self, edits: Sequence[EditFile], changed_by_bazel: Sequence[str]) -> _Step:

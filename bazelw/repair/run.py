@@ -7,13 +7,16 @@ from bazelw.parse.capture import Capture
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from bazelw.model.change import Fix
     from bazelw.model.diagnosis import Diagnosis
+    from bazelw.model.failure import Failure
 
 
 class Run:
     """`typed` is `invocation` without the flags of fixes. `status` is the exit code, or minus the fatal signal.
 
-    `diagnoses` come later, if it is examined; `applied` are those of them whose fixes followed it.
+    `failures` and `diagnoses` come later, if it is examined. `applied` are the diagnoses whose fixes followed it,
+    `tried` those fixes, and `taken_back` the ones among them that did not stay.
     """
 
     def __init__(self, number: int, typed: Invocation, invocation: Invocation, started: float) -> None:
@@ -22,8 +25,11 @@ class Run:
         self.seconds, self.status = 0.0, 0
         self.was_cut_short = self.lost_its_reader = False
         self.wrote_to_stdout: bool | None = None  # None where that cannot be known.
+        self.failures: tuple[Failure, ...] = ()
         self.diagnoses: tuple[Diagnosis, ...] = ()
         self.applied: list[Diagnosis] = []
+        self.tried: list[Fix] = []
+        self.taken_back: list[Fix] = []
 
     @property
     def exit_code(self) -> int:

@@ -15,7 +15,11 @@ WIDTH = 80
 COMMAND = "$ "
 SNIPPET = "| "
 _MARGIN = " " * 11
-_LABEL_STYLES = {"retry": "bold green", "keep it": "bold green", "help": "bold cyan", "offer": "bold cyan"}
+_LABEL_STYLES = {
+    **dict.fromkeys(["retry", "keep it", "edited"], "bold green"),
+    **dict.fromkeys(["help", "offer", "apply"], "bold cyan"),
+}
+_SIGN_STYLES = {"+": "green", "-": "red"}
 
 Row = tuple[str, str]
 _Line = list[tuple[str, str]]
@@ -78,7 +82,7 @@ def _lines(block: Block) -> Iterator[_Line]:
     for label, text in block.rows:
         margin = (f"  {label:<8} ", _LABEL_STYLES.get(label, "bold blue"))
         if text.startswith((COMMAND, SNIPPET)):
-            yield [margin, ("  " + without_controls(text[2:]), "cyan")]
+            yield [margin, ("  " + without_controls(text[2:]), _SIGN_STYLES.get(text[2:3], "cyan"))]
             continue
         for index, part in enumerate(_wrap(without_controls(text), WIDTH - len(_MARGIN))):
             yield [(_MARGIN, "") if index else margin, (part, "")]

@@ -98,6 +98,7 @@ class Secrets:
             notes=tuple(Note(note.label, self.hide(note.text)) for note in diagnosis.notes),
             advice=tuple(map(self.hide, diagnosis.advice)),
             fixes=tuple(map(self.hidden_in_fix, diagnosis.fixes)),
+            alternatives=tuple(map(self.hidden_in_fix, diagnosis.alternatives)),
             choices=tuple(map(self.hidden_in_fix, diagnosis.choices)),
             fix_condition=self.hide(diagnosis.fix_condition),
             fix_price=self.hide(diagnosis.fix_price),
@@ -114,6 +115,7 @@ class Secrets:
         return dataclasses.replace(fix, changes=tuple(changes), summary=self._scrub(fix.summary))
 
     def _scrub(self, text: str) -> str:
+        """For text from a build, in which a secret may also be known by its shape."""
         return mask(self.hide(text))
 
 

@@ -6,6 +6,7 @@ back, it does less.
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import json
 from collections.abc import Iterator
@@ -19,6 +20,7 @@ import tomli
 
 from bazelw.catalogue import builtin, team
 from bazelw.config import location
+from bazelw.config.options import Options
 from bazelw.model.mode import Mode, Permission
 from bazelw.model.remedy import Remedy
 from bazelw.system import environ, log, schema
@@ -72,6 +74,15 @@ def in_force(root: str | None) -> Settings:
     return settings
 
 
+def with_options(settings: Settings, options: Options) -> Settings:
+    """An option beats the mode, except that strict still fails a build that needed a fix."""
+    if options.diff:
+        return dataclasses.replace(settings, mode=Mode.EXPLAIN)
+    if options.fix and settings.mode is not Mode.STRICT:
+        return dataclasses.replace(settings, mode=Mode.FIX)
+    return settings
+
+
 def load(root: str | None) -> Settings:
     settings, is_in_doubt = Settings(), False
     for path in location.paths(root):
@@ -106,15 +117,18 @@ def _read_file(settings: Settings, path: str) -> bool:
             _read_key(settings, path, key, table[key])
             settings.sources[key] = path
         except FormatError as error:
-            is_about_mode = key.lower() == "mode" or _names_a_cautious_mode(table[key])
+            is_about_mode = _may_hold_back(key, table[key])
             settings.problems.append(f"{path}: {error}" + (f" {_CHANGES_NOTHING}" if is_about_mode else ""))
             is_mode_known &= not is_about_mode
     return is_mode_known
 
 
-def _names_a_cautious_mode(value: object) -> bool:
-    """As a misspelt key does in `mdoe = "strict"`."""
-    return str(value).strip().lower() in [mode.value for mode in (Mode.ASK, Mode.STRICT, Mode.EXPLAIN, Mode.OFF)]
+def _may_hold_back(key: str, value: object) -> bool:
+    """Whether a refused line may have been meant to make bazelw do less, as `mode = "strcit"` and `mdoe = "strict"`."""
+    name = str(value).strip().lower()
+    if key.lower() == "mode":
+        return name != Mode.FIX.value
+    return name in [mode.value for mode in (Mode.ASK, Mode.STRICT, Mode.EXPLAIN, Mode.OFF)]
 
 
 def _read_key(settings: Settings, path: str, key: str, value: object) -> None:
@@ -123,6 +137,8 @@ def _read_key(settings: Settings, path: str, key: str, value: object) -> None:
     if key == "remedy" and not isinstance(value, list):
         raise FormatError("remedy: write each one under [[remedy]], with two brackets")
     given = schema.convert({key: value}, _File)
+    if given.mode is Mode.FIX and path != location.user_file():
+        raise FormatError("mode: a workspace cannot consent to edits; use bazelw --fix, or your own config file")
     settings.mode = given.mode or settings.mode
     settings.max_attempts = given.max_attempts or settings.max_attempts
     if given.remember is not None:

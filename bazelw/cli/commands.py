@@ -15,10 +15,15 @@ from bazelw.system.masking import printable
 _EPILOG = """\
 Any other command is Bazel's: bazelw build //app. So are help, version and --version.
 
+options before a command of Bazel's:
+  --fix           make the safe edits that the build proves
+  --unsafe-fixes  with --fix or --diff: also the edits that are somebody's decision
+  --diff          run Bazel once, change nothing, and print the edits as a patch
+
 variables:
   BAZELW_BAZEL   the real Bazel, overriding the search
   BAZELW_DEBUG   1 says why each remedy did or did not fire, and what each check ran
-  BAZELW_MODE    auto (default), ask, strict, explain or off
+  BAZELW_MODE    auto (default), fix, ask, strict, explain or off
   BAZELW_REPORT  a file to write a JSON report of the attempts to
 """
 
@@ -43,6 +48,8 @@ def _parser() -> argparse.ArgumentParser:
     fixes = commands.add_parser("fixes", help="list, save or forget the fixes remembered here")
     fixes.add_argument("action", nargs="?", choices=("list", "save", "forget"), default="list")
     fixes.add_argument("ids", metavar="ID", nargs="*", help="only the fixes of these remedies")
+
+    commands.add_parser("undo", help="take back the edits of the last command that made any")
 
     commands.add_parser("doctor", help="check Bazel, the settings and this machine")
 

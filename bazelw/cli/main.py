@@ -10,13 +10,13 @@ import os
 import sys
 
 from bazelw.start import installation, signal
-from bazelw.system import environ
+from bazelw.system import environ, notice
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
 
-OWN_COMMANDS = ("explain", "remedies", "fixes", "doctor", "shim")
+OWN_COMMANDS = ("explain", "remedies", "fixes", "doctor", "shim", "undo")
 
 
 def main() -> NoReturn:
@@ -48,10 +48,18 @@ def _run_bazel(name: str) -> NoReturn:
     _prepare()
     try:
         can_help = installation.is_complete() or _repair(name)
+        from bazelw.config import options
         from bazelw.start import wrap
     except Exception as error:
         installation.leave_to_launcher(error)
-    wrap.run(sys.argv[1:], can_help)
+    ours, argv = options.split(sys.argv[1:]) if name == "bazelw" else (options.Options(), sys.argv[1:])
+    if ours.given and not argv:
+        notice.say(f"give a command of Bazel's too, as in: bazelw {' '.join(ours.given)} build //...")
+        sys.exit(2)
+    if ours.diff:
+        ours.patch_fd = os.dup(1)
+        os.dup2(2, 1)  # Nothing but the patch may reach stdout.
+    wrap.run(argv, can_help, ours)
 
 
 def _repair(name: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -13,7 +14,7 @@ from bazelw.bazel.invocation import Invocation
 from bazelw.bazel.locate import Bazel
 from bazelw.checks.source import Build
 from bazelw.config.settings import Settings
-from bazelw.model.attempt import Attempt
+from bazelw.model.attempt import Attempt, Obstacle
 from bazelw.model.change import Fix
 from bazelw.model.diagnosis import Diagnosis
 from bazelw.model.mode import Permission
@@ -59,7 +60,7 @@ class Examined:
 
 
 class Attempts:
-    """`recalled` are the remembered fixes in use."""
+    """`recalled` are the remembered fixes in use. Once a test has started, `tested` is that attempt."""
 
     def __init__(
         self,
@@ -67,9 +68,11 @@ class Attempts:
         settings: Settings,
         permissions: Mapping[str, Permission],
         recalled: Sequence[Remembered],
+        allows_unsafe_edits: bool,
     ) -> None:
         self.runner, self.bazel, self.recalled = runner, runner.bazel, list(recalled)
-        self._settings, self._permissions = settings, permissions
+        self.tested: Examined | None = None
+        self._settings, self._permissions, self._allows_unsafe_edits = settings, permissions, allows_unsafe_edits
         self._typed = runner.runs[0].typed
 
     def __len__(self) -> int:
@@ -84,6 +87,8 @@ class Attempts:
             # With its target or its config in place, the command may be one that fixes are remembered for.
             self.recalled = recall.recall(self.bazel, typed, announced=self.recalled)
         invocation = effects.with_flags(recall.applied_to(typed, self.recalled) if with_remembered else typed, fixes)
+        if self.tested:
+            invocation = effects.without_tests(Client(self.bazel, invocation))
         retry = effects.with_own_id(Client(self.bazel, invocation))
         if retry is not invocation:
             notice.say(f"each build needs an id of its own, so this one has {retry.flags[-1]}")
@@ -95,9 +100,15 @@ class Attempts:
     def _examine(self, run: Run) -> Examined:
         history = Counter(diagnosis.id for earlier in self.runner.runs for diagnosis in earlier.applied)
         build = examine.build_of(run, self.bazel, self._settings, history)
+        build.allows_unsafe_edits = self._allows_unsafe_edits
         with self.runner.interruptible():
             attempt = examine.examine(run, build, self._settings, self._permissions)
-        run.diagnoses = attempt.diagnoses
+        if self.tested:
+            attempt = dataclasses.replace(attempt, obstacle=Obstacle.TEST_STARTED)
+        run.failures, run.diagnoses = attempt.failures, attempt.diagnoses
         if run.capture.ends_mid_line and (attempt.diagnoses or run.number > 1):
             notice.write("\n")
-        return Examined(run, build, attempt)
+        examined = Examined(run, build, attempt)
+        if attempt.obstacle is Obstacle.TEST_STARTED:
+            self.tested = self.tested or examined
+        return examined

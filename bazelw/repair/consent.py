@@ -6,7 +6,9 @@ import os
 import termios
 from collections.abc import Mapping, Sequence
 
+from bazelw.config.options import Options
 from bazelw.config.settings import Settings
+from bazelw.model.change import Level
 from bazelw.model.mode import Answer, Mode, Permission
 from bazelw.repair import store
 from bazelw.repair.policy import Rules
@@ -32,9 +34,14 @@ def permissions(settings: Settings, given: Mapping[str, Answer]) -> dict[str, Pe
     return merged
 
 
-def rules(settings: Settings, given: Mapping[str, Answer]) -> Rules:
+def rules(settings: Settings, given: Mapping[str, Answer], options: Options | None = None) -> Rules:
     always = {remedy_id for remedy_id, answer in given.items() if answer is Answer.ALWAYS}
-    return Rules(settings.mode, settings.max_attempts, _can_ask(), always)
+    edits = edit_levels(options) if options and (options.fix or settings.mode is Mode.FIX) else ()
+    return Rules(settings.mode, settings.max_attempts, _can_ask(), always, edits)
+
+
+def edit_levels(options: Options) -> tuple[Level, ...]:
+    return (Level.SAFE_EDIT, Level.UNSAFE_EDIT) if options.unsafe_fixes else (Level.SAFE_EDIT,)
 
 
 def _can_ask() -> bool:
@@ -54,6 +61,13 @@ def ask(root: str | None, remedy_id: str) -> bool:
         with store.editing(root) as memory:
             memory.answers[remedy_id] = _FOR_GOOD[typed]
     return _FOR_GOOD[typed] is Answer.ALWAYS
+
+
+def ask_to_edit() -> bool:
+    """There is no "always": each edit is agreed to by its own diff."""
+    while (typed := _prompt("make the edit, and build to prove it? [y]es, [N]o: ")) not in (*_YES, *_NO):
+        pass
+    return typed in _YES
 
 
 def pick(choices: Sequence[str]) -> int | None:

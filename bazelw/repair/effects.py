@@ -38,6 +38,13 @@ def with_own_id(client: Client) -> Invocation:
     return client.invocation.adding([f"--invocation_id={uuid.uuid4()}"])
 
 
+def without_tests(client: Client) -> Invocation:
+    """A `build` of what a `test` would build, with the same options."""
+    tested = client.invocation
+    files = [str(option.argument) for option in client.options.named("target_pattern_file")]
+    return Invocation(tested.startup, "build", [*client.flags_for("aquery"), *files, "--", *tested.targets])
+
+
 def take_steps(fix: Fix, client: Client) -> None:
     for change in fix.changes:
         if isinstance(change, Wait):

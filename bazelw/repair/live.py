@@ -47,7 +47,7 @@ def is_doomed(bazel: Bazel, run: Run, output: bytes) -> bool:
     attempt = Attempt(
         BUILD_FAILED, diagnoses=tuple(engine.diagnose(build, remedies, consent.permissions(in_force, answers)))
     )
-    offers = policy.next_step(attempt, run.number, (), consent.rules(in_force, answers))
+    offers = policy.next_step(attempt, policy.SoFar(run.number), consent.rules(in_force, answers))
     fixes = [fix for offer in offers if not offer.must_ask for fix in offer.fixes]
     return any(not set(fix.flags) <= set(run.invocation.args) for fix in fixes)
 

@@ -5,39 +5,54 @@ from __future__ import annotations
 import dataclasses
 import os
 from collections.abc import Sequence
+from contextlib import ExitStack
 
 import psutil
 
 from bazelw.config import settings
+from bazelw.config.options import Options
 from bazelw.config.settings import Settings
 from bazelw.model.attempt import Applied, Verdict
-from bazelw.model.change import AddFlags, Fix
-from bazelw.model.diagnosis import Diagnosis
+from bazelw.model.change import Fix
 from bazelw.model.mode import Mode
-from bazelw.repair import consent, effects, ending, policy, unlearning
+from bazelw.repair import consent, effects, ending, policy, unlearning, verdict
 from bazelw.repair.attempts import Attempts, Examined, Runner, StoppedError
-from bazelw.repair.policy import Offer, Rules
+from bazelw.repair.editing import Editor
+from bazelw.repair.ending import Outcome
+from bazelw.repair.journal import JournalError
+from bazelw.repair.offering import Offering
+from bazelw.repair.policy import Rules, SoFar
 from bazelw.repair.store import Remembered
-from bazelw.report import blocks, messages
+from bazelw.report import blocks, edit_messages, messages
 from bazelw.system import crash, log, notice
 from bazelw.system.deadline import time_limit
-from bazelw.system.masking import mask
+from bazelw.system.masking import mask, printable
 
 
-def repair(runner: Runner, recalled: Sequence[Remembered]) -> int:
+def repair(runner: Runner, recalled: Sequence[Remembered], options: Options) -> int:
     """Goes on from the runner's first run, and returns the status to end with."""
-    in_force = settings.in_force(runner.bazel.root)
+    root = runner.bazel.root
+    in_force = settings.with_options(settings.in_force(root), options)
     if in_force.mode is Mode.OFF or _fails_on_purpose():
         return runner.runs[0].exit_code
-    answers = consent.answers(runner.bazel.root, in_force)
-    attempts = Attempts(runner, in_force, consent.permissions(in_force, answers), recalled)
+    answers = consent.answers(root, in_force)
+    attempts = Attempts(runner, in_force, consent.permissions(in_force, answers), recalled, options.unsafe_fixes)
     try:
-        return Loop(attempts, in_force, consent.rules(in_force, answers)).run()
+        with ExitStack() as held:
+            outcome = Loop(
+                attempts, in_force, consent.rules(in_force, answers, options), Editor(root or "", held)
+            ).run()
+        if options.diff:
+            ending.write_patch(outcome.last, options)
+        return ending.conclude(outcome, in_force)
     except StoppedError:
         return runner.runs[-1].status
+    except JournalError as error:
+        notice.say(printable(str(error)))
     except Exception as error:
         crash.report("the diagnosis", error)
-        return runner.runs[0 if in_force.mode is Mode.STRICT else -1].exit_code
+    is_first_final = in_force.mode is Mode.STRICT or attempts.tested or any(run.taken_back for run in runner.runs)
+    return runner.runs[0 if is_first_final else -1].exit_code
 
 
 def _fails_on_purpose() -> bool:
@@ -52,21 +67,39 @@ def _fails_on_purpose() -> bool:
 
 
 class Loop:
-    def __init__(self, attempts: Attempts, in_force: Settings, rules: Rules) -> None:
-        self._attempts, self._settings, self._rules = attempts, in_force, rules
+    def __init__(self, attempts: Attempts, in_force: Settings, rules: Rules, editor: Editor) -> None:
+        self._attempts, self._settings, self._rules, self._editor = attempts, in_force, rules, editor
+        self._offering = Offering()
         self._tried: list[Applied] = []
         self._kept: list[Applied] = []
-        self._shown: list[Diagnosis] = []
+        self._edit_attempts = 0
 
-    def run(self) -> int:
-        current = self._attempts.first()
-        while following := self._step(current):
-            current = following
+    def run(self) -> Outcome:
+        try:
+            current = self._attempts.first()
+            while following := self._step(current):
+                current = following
+        except BaseException:
+            self._stop_editing()
+            raise
+        so_far = self._so_far()
+        ending.explain(current, self._offering, so_far, self._rules)
+        obstacle = ending.obstacle_to_the_rest(current.attempt, so_far, self._rules)
+        tested = self._attempts.tested
+        return Outcome(current, tested, self._kept, self._tried, self._editor.changed, len(self._attempts), obstacle)
+
+    def _stop_editing(self) -> None:
+        is_unproved = self._editor.has_unproved_step
+        self._editor.take_back()
+        if is_unproved or self._editor.changed:
+            blocks.show(edit_messages.interrupted(is_unproved, edit_messages.files_changed(self._editor.changed, [])))
+
+    def _so_far(self) -> SoFar:
         tried = [applied.fix for applied in self._tried]
-        obstacle = policy.obstacle(current.attempt, len(self._attempts), self._rules)
-        unshown = [diagnosis for diagnosis in current.attempt.diagnoses if diagnosis not in self._shown]
-        ending.explain(current, unshown, tried, obstacle)
-        return ending.conclude(current, self._kept, self._tried, len(self._attempts), self._settings, obstacle)
+        return SoFar(len(self._attempts) - self._edit_attempts, self._edit_attempts, tried)
+
+    def _fixes(self, more: Sequence[Applied] = ()) -> list[Fix]:
+        return [applied.fix for applied in (*self._kept, *more)]
 
     def _step(self, current: Examined) -> Examined | None:
         """The attempt to go on from, or None at the end."""
@@ -76,9 +109,11 @@ class Loop:
         if attempts.recalled and unlearning.forget_named(attempts, current, self._settings) and not attempt.obstacle:
             return attempts.make(self._fixes())
         with attempts.runner.interruptible():
-            chosen = self._choose(current)
+            offers = policy.next_step(attempt, self._so_far(), self._rules)
+            chosen = self._offering.choose(offers, current, len(attempts) + 1)
         if chosen:
-            return self._judge(chosen, current, attempts.make([*self._fixes(), *(applied.fix for applied in chosen)]))
+            self._tried += chosen
+            return (self._try_edits if chosen[0].fix.writes_files else self._try_others)(chosen, current)
         if attempt.was_cut_short and attempts.runner.may_cut_short:
             attempts.runner.may_cut_short = False
             notice.say("the fix did not hold up, so the build goes on as it was")
@@ -87,62 +122,91 @@ class Loop:
             return unlearning.try_without(attempts, current, self._fixes())
         return None
 
-    def _fixes(self) -> list[Fix]:
-        return [applied.fix for applied in self._kept]
+    def _try_others(self, chosen: Sequence[Applied], before: Examined) -> Examined:
+        """A failure that a fix caused is not the user's, so it is not gone on from."""
+        with self._attempts.runner.interruptible():
+            ready = [applied for applied in chosen if _take_steps(applied.fix, before)]
+        if not ready:
+            return before
+        after = self._attempt_with(ready, before)
+        verdicts = _verdicts(ready, after)
+        for applied, judged in zip(ready, verdicts, strict=True):
+            if judged.keeps_fix:
+                self._kept.append(applied)
+            elif applied.fix.flags or applied.fix.startup:
+                _show_taken_back(applied, before, after)
+        self._offering.shown.clear()
+        if Verdict.WORSE not in verdicts:
+            return after
+        return dataclasses.replace(before, attempt=dataclasses.replace(before.attempt, obstacle=after.attempt.obstacle))
 
-    def _choose(self, current: Examined) -> list[Applied]:
-        """Shows each fix that follows, and takes the steps that it needs first."""
-        chosen: list[Applied] = []
-        tried = [applied.fix for applied in self._tried]
-        for offer in policy.next_step(current.attempt, len(self._attempts), tried, self._rules):
-            if offer.diagnosis in self._shown and offer.must_ask:
-                continue  # The answer was no.
-            fixes = [fix for fix in self._agreed(offer, current) if self._is_ready(fix, offer.diagnosis, current)]
-            chosen += [Applied(fix, offer.diagnosis, current.attempt) for fix in fixes]
-            if fixes:
-                current.run.applied.append(offer.diagnosis)
-            if any(fix.replacement for fix in fixes):
-                break  # The other diagnoses were of the command as it was.
-        self._tried += chosen
-        return chosen
-
-    def _agreed(self, offer: Offer, current: Examined) -> Sequence[Fix]:
-        diagnosis = offer.diagnosis
-        shown = current.for_screen(dataclasses.replace(diagnosis, fixes=offer.fixes))
-        self._shown.append(diagnosis)
-        if not offer.must_ask:
-            blocks.show(messages.retrying(shown, len(self._attempts) + 1, current.attempt.was_cut_short))
-            return offer.fixes
-        blocks.show(messages.asking(shown))
-        if offer.fixes:
-            return offer.fixes if consent.ask(self._attempts.bazel.root, diagnosis.id) else ()
-        index = consent.pick([f"a retry {choice}" for choice in shown.choices])
-        return () if index is None else [diagnosis.choices[index]]
-
-    def _is_ready(self, fix: Fix, diagnosis: Diagnosis, current: Examined) -> bool:
+    def _try_edits(self, chosen: Sequence[Applied], before: Examined) -> Examined:
+        """The edits stay only if the build proves each. Otherwise the files are as they were for `before`."""
         try:
-            effects.take_steps(fix, current.build.client)
-        except effects.StepFailedError as error:
-            self._tried.append(Applied(fix, diagnosis, current.attempt))
-            blocks.show(messages.step_failed(fix, mask(str(error))))
+            self._editor.make([applied.fix for applied in chosen], before.build.client)
+        except (JournalError, effects.StepFailedError) as error:
+            blocks.show(edit_messages.not_made(mask(str(error))))
+            self._offering.declined += [applied.diagnosis for applied in chosen]
+            return before
+        self._edit_attempts += 1
+        after = self._attempt_with(chosen, before)
+        verdicts = _verdicts(chosen, after)
+        helped = [applied for applied, judged in zip(chosen, verdicts, strict=True) if judged.keeps_fix]
+        if len(helped) == len(chosen):
+            self._editor.keep()
+            self._kept += chosen
+            self._offering.shown.clear()
+            return after
+        self._editor.take_back()
+        if Verdict.WORSE in verdicts and len({applied.fix for applied in chosen}) > 1 and self._split(chosen):
+            blocks.show(edit_messages.one_at_a_time())
+            before.run.taken_back += [applied.fix for applied in chosen]
+            return before
+        for applied in chosen:
+            if applied not in helped:
+                _show_taken_back(applied, before, after)
+        return self._try_edits(helped, before) if helped else before
+
+    def _split(self, chosen: Sequence[Applied]) -> bool:
+        """Lets each be tried again alone, unless that is how they came."""
+        if self._offering.edits_one_at_a_time:
             return False
+        self._offering.edits_one_at_a_time = True
+        self._tried = [applied for applied in self._tried if applied not in chosen]
         return True
 
-    def _judge(self, chosen: Sequence[Applied], before: Examined, after: Examined) -> Examined:
-        """Keeps the fixes that helped. A failure that a fix caused is not the user's, so it is not gone on from."""
-        with time_limit(1):  # A team's patterns may be among those that tell a backfire.
-            verdicts = [policy.judge(applied, after.attempt) for applied in chosen]
-        is_worse = Verdict.WORSE in verdicts
-        for applied, verdict in zip(chosen, verdicts, strict=True):
-            log.debug(f"{applied.diagnosis.id}: the verdict is {verdict.value}")
-            if verdict.keeps_fix:
-                self._kept.append(applied)
-            elif all(isinstance(change, AddFlags) for change in applied.fix.changes):
-                blocks.show(messages.taken_back(before.secrets.hidden_in_fix(applied.fix), verdict))
-        if is_worse:
-            self._shown = [diagnosis for diagnosis in self._shown if diagnosis not in before.run.applied]
-            return dataclasses.replace(
-                before, attempt=dataclasses.replace(before.attempt, obstacle=after.attempt.obstacle)
-            )
-        self._shown = []
-        return after
+    def _attempt_with(self, chosen: Sequence[Applied], before: Examined) -> Examined:
+        run, fixes = before.run, [applied.fix for applied in chosen]
+        run.applied += [applied.diagnosis for applied in chosen if applied.diagnosis not in run.applied]
+        run.tried += fixes
+        run.taken_back = [fix for fix in run.taken_back if fix not in fixes]
+        try:
+            return self._attempts.make(self._fixes(chosen))
+        except BaseException:
+            run.taken_back += fixes
+            raise
+
+
+def _take_steps(fix: Fix, current: Examined) -> bool:
+    try:
+        effects.take_steps(fix, current.build.client)
+    except effects.StepFailedError as error:
+        blocks.show(messages.step_failed(fix, mask(str(error))))
+        return False
+    return True
+
+
+def _verdicts(chosen: Sequence[Applied], after: Examined) -> list[Verdict]:
+    verdicts = []
+    for applied in chosen:
+        with time_limit(5):  # A team's patterns may be among those that tell a backfire.
+            verdicts.append(verdict.judge(applied, after.attempt))
+        log.debug(f"{applied.diagnosis.id}: the verdict is {verdicts[-1].value}")
+    return verdicts
+
+
+def _show_taken_back(applied: Applied, before: Examined, after: Examined) -> None:
+    before.run.taken_back.append(applied.fix)
+    failure, secrets = verdict.caused_by(applied, after.attempt), before.secrets
+    caused = secrets.hide_in_output(failure.cause or failure.lines[0]) if failure else ""
+    blocks.show(messages.taken_back(secrets.hidden_in_fix(applied.fix), caused))

@@ -1,31 +1,17 @@
-"""The decisions of the loop, as pure functions: whether a fix helped, and what to do next."""
+"""The choice of the loop's next step, as pure functions."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 
-from bazelw.catalogue.matching import search
-from bazelw.model.attempt import Applied, Attempt, Obstacle, Verdict
+from bazelw.model.attempt import Attempt, Obstacle
 from bazelw.model.change import Fix, Level
 from bazelw.model.diagnosis import Diagnosis
-from bazelw.model.failure import Failure, Kind, Phase, with_consequences
 from bazelw.model.mode import Mode
 
-# How far a build has come. Bazel fetches, loads and analyses by turns, so those three count the same.
-_STAGES = {
-    Phase.OPTIONS: 0,
-    Phase.MODULES: 1,
-    Phase.FETCH: 2,
-    Phase.LOADING: 2,
-    Phase.ANALYSIS: 2,
-    Phase.EXECUTION: 3,
-    Phase.TEST: 4,
-}
-_REJECTION = re.compile(
-    r"(?i)cannot find|unable to find|not found|no such file|unrecognized|unknown|invalid|unsupported|is not defined"
-)
+# A project that is carried to a new Bazel meets its problems one after another, so max_attempts is too few.
+MOST_EDIT_ATTEMPTS = 30
 
 
 @dataclass(frozen=True)
@@ -36,6 +22,16 @@ class Rules:
     max_attempts: int = 4
     can_ask: bool = False
     always: Collection[str] = ()
+    edit_levels: Collection[Level] = ()
+
+
+@dataclass(frozen=True)
+class SoFar:
+    """`attempts` leaves out the `edit_attempts`, which were made to prove an edit."""
+
+    attempts: int = 1
+    edit_attempts: int = 0
+    tried: Collection[Fix] = ()
 
 
 @dataclass(frozen=True)
@@ -46,74 +42,64 @@ class Offer:
     fixes: tuple[Fix, ...]
     must_ask: bool
 
+    @property
+    def is_edit(self) -> bool:
+        return _are_edits(self.fixes)
 
-def obstacle(attempt: Attempt, attempts_made: int, rules: Rules) -> Obstacle | None:
+
+def obstacle(attempt: Attempt, so_far: SoFar, rules: Rules, is_edit: bool = False) -> Obstacle | None:
     if rules.mode in (Mode.EXPLAIN, Mode.OFF):
         return Obstacle.MODE
-    if attempt.obstacle:
+    # An edit can be proved by a build that starts no test.
+    if attempt.obstacle and not (is_edit and attempt.obstacle is Obstacle.TEST_STARTED):
         return attempt.obstacle
-    return Obstacle.LIMIT if attempts_made >= rules.max_attempts else None
+    if is_edit:
+        return Obstacle.EDIT_LIMIT if so_far.edit_attempts >= MOST_EDIT_ATTEMPTS else None
+    return Obstacle.LIMIT if so_far.attempts >= rules.max_attempts else None
 
 
-def next_step(attempt: Attempt, attempts_made: int, tried: Collection[Fix], rules: Rules) -> list[Offer]:
-    """The fixes that may follow an attempt. With none, the command ends."""
-    if attempt.is_green or obstacle(attempt, attempts_made, rules):
+def next_step(attempt: Attempt, so_far: SoFar, rules: Rules) -> list[Offer]:
+    """The fixes that may follow an attempt, the edits first. With none, the command ends."""
+    if attempt.is_green:
         return []
-    offers = []
-    for diagnosis in attempt.diagnoses:
-        fixes = untried_fixes(diagnosis, tried)
-        levels = {fix.level for fix in fixes or diagnosis.choices}
-        is_allowed = bool(fixes) and all(_is_allowed(level, diagnosis.id, rules) for level in levels)
-        if is_allowed or (levels and Level.ADVICE not in levels and rules.can_ask):
-            offers.append(Offer(diagnosis, fixes, must_ask=not is_allowed))
-    return offers
+    offers = filter(None, (_offer(diagnosis, attempt, so_far, rules) for diagnosis in attempt.diagnoses))
+    return sorted(offers, key=lambda offer: not offer.is_edit)
 
 
-def untried_fixes(diagnosis: Diagnosis, tried: Collection[Fix]) -> tuple[Fix, ...]:
+def _offer(diagnosis: Diagnosis, attempt: Attempt, so_far: SoFar, rules: Rules) -> Offer | None:
+    candidates = [
+        fixes
+        for fixes in untried(diagnosis, so_far.tried)
+        if not obstacle(attempt, so_far, rules, _are_edits(fixes)) and _are_offered(fixes)
+    ]
+    if allowed := [fixes for fixes in candidates if all(_is_allowed(fix, diagnosis.id, rules) for fix in fixes)]:
+        # An edit cures the problem for everybody, and a flag only for this command.
+        return Offer(diagnosis, next(filter(_are_edits, allowed), allowed[0]), must_ask=False)
+    if not rules.can_ask:
+        return None
+    if candidates:
+        return Offer(diagnosis, candidates[0], must_ask=True)
+    if _are_offered(diagnosis.choices) and not obstacle(attempt, so_far, rules):
+        return Offer(diagnosis, (), must_ask=True)
+    return None
+
+
+def untried(diagnosis: Diagnosis, tried: Collection[Fix]) -> list[tuple[Fix, ...]]:
+    """Each way that is left to cure it: its fixes together, and then each alternative alone."""
     fixes = tuple(fix for fix in diagnosis.fixes if fix not in tried)
-    return fixes or tuple(fix for fix in diagnosis.alternatives if fix not in tried)[:1]
+    alternatives: list[tuple[Fix, ...]] = [(fix,) for fix in diagnosis.alternatives if fix not in tried]
+    return [fixes, *alternatives] if fixes else alternatives
 
 
-def _is_allowed(level: Level, remedy_id: str, rules: Rules) -> bool:
-    return level is Level.AUTO and (rules.mode is not Mode.ASK or remedy_id in rules.always)
+def _are_edits(fixes: Collection[Fix]) -> bool:
+    return any(fix.level.is_edit for fix in fixes)
 
 
-def judge(applied: Applied, after: Attempt) -> Verdict:
-    """Compares the attempt that called for a fix with the one that had it."""
-    fix, diagnosis = applied.fix, applied.diagnosis
-    if after.is_green:
-        return Verdict.FIXED
-    if points_at(
-        [*fix.startup, *fix.flags], diagnosis.remedy.fix_spec.backfires, _new_failures(applied.attempt, after)
-    ):
-        return Verdict.WORSE
-    stage_before, stage_after = _stage_of(applied.attempt.failures), _stage_of(after.failures)
-    # Waiting, or correcting the command, cannot break what comes before: that was only hidden, or is chance.
-    can_harm = bool(fix.flags or fix.startup or fix.edits)
-    if can_harm and stage_before is not None and stage_after is not None and stage_after < stage_before:
-        return Verdict.WORSE
-    is_word_for_word = any(failure.text == diagnosis.failure.text for failure in with_consequences(after.failures))
-    if after.problems.issuperset(fix.problems) or (is_word_for_word and after.problems.isdisjoint(fix.problems)):
-        return Verdict.NO_EFFECT
-    return Verdict.PROGRESS
+def _are_offered(fixes: Collection[Fix]) -> bool:
+    return bool(fixes) and all(fix.level is not Level.ADVICE for fix in fixes)
 
 
-def _new_failures(before: Attempt, after: Attempt) -> list[Failure]:
-    old = {failure.text for failure in before.failures}
-    return [failure for failure in after.failures if failure.text not in old]
-
-
-def _stage_of(failures: Sequence[Failure]) -> int | None:
-    return min((_STAGES[failure.phase] for failure in failures if failure.phase), default=None)
-
-
-def points_at(flags: Sequence[str], backfires: Sequence[str], failures: Sequence[Failure]) -> bool:
-    """Whether an error rejects one of the flags by name, or is one that their remedy is known to cause."""
-    errors = [failure for failure in with_consequences(failures) if failure.kind.is_error or failure.kind is Kind.PLAIN]
-    if any(search(backfires, failure) for failure in errors):
-        return True
-    values = [value for flag in flags if len(value := flag.partition("=")[2]) > 2]
-    names = re.compile(rf"(?<![\w-])(?:{'|'.join(map(re.escape, [*flags, *values]))})(?![\w+])")
-    # An action's header quotes its whole command, so there only the tool's own words count.
-    lines = [line for failure in errors for line in (failure.output if failure.action else failure.lines)]
-    return bool(flags) and any(names.search(line) and _REJECTION.search(line) for line in lines)
+def _is_allowed(fix: Fix, remedy_id: str, rules: Rules) -> bool:
+    if fix.level is Level.AUTO:
+        return rules.mode is not Mode.ASK or remedy_id in rules.always
+    return fix.level in rules.edit_levels

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from bazelw.config.settings import Settings
 from bazelw.model.attempt import TESTS_FAILED
 from bazelw.model.change import Fix
-from bazelw.repair import blame, policy, recall
+from bazelw.repair import blame, recall, verdict
 from bazelw.repair.attempts import Attempts, Examined
 from bazelw.repair.store import Remembered
 from bazelw.report import blocks, messages
@@ -21,7 +21,7 @@ def forget_named(attempts: Attempts, current: Examined, settings: Settings) -> b
         named = [
             entry
             for entry in attempts.recalled
-            if policy.points_at(entry.arguments, backfires.get(entry.remedy, ()), current.attempt.failures)
+            if verdict.points_at(entry.arguments, backfires.get(entry.remedy, ()), current.attempt.failures)
         ]
     if named:
         _forget(attempts, named, "this failure points at it", is_retrying=not current.attempt.obstacle)

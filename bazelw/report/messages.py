@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from bazelw.model.attempt import Obstacle, Verdict
+from bazelw.model.attempt import Obstacle
 from bazelw.model.change import AddFlags, Fix, Level, Wait
 from bazelw.model.diagnosis import Diagnosis
+from bazelw.report import edit_messages
 from bazelw.report.blocks import COMMAND, SNIPPET, Block, Row, Tone, labelled
 
 _LONGEST_EVIDENCE = 200
@@ -17,8 +18,8 @@ _OBSTACLES = {
     Obstacle.ANSWER_STARTED: "a retry could repeat what is on stdout already",
     Obstacle.INPUT_USED_UP: "an input of this command can be read only once",
     Obstacle.LIMIT: "max_attempts is reached",
+    Obstacle.EDIT_LIMIT: "that is as many edits as one command tries; run it again to go on",
 }
-_VERDICTS = {Verdict.NO_EFFECT: "the same failure came back", Verdict.WORSE: "it caused another failure"}
 
 
 def _context(diagnosis: Diagnosis) -> list[Row]:
@@ -34,17 +35,19 @@ def _joined(fixes: Sequence[Fix]) -> str:
     return ", ".join(map(str, fixes))
 
 
-def retrying(diagnosis: Diagnosis, number: int, was_cut_short: bool) -> Block:
-    rows = [*_context(diagnosis), *_price(diagnosis)]
+def retrying(diagnosis: Diagnosis, number: int, was_cut_short: bool, root: str) -> Block:
+    rows = [*_context(diagnosis), *edit_messages.patch_in_short(diagnosis.fixes, root), *_price(diagnosis)]
     if was_cut_short and diagnosis.remedy.fix_spec.restarts:
         rows.append(("stopped", "the build early, since the fix makes it start over"))
     return Block(diagnosis.title, [*rows, ("retry", f"{_joined(diagnosis.fixes)} (attempt {number})")], diagnosis.id)
 
 
-def asking(diagnosis: Diagnosis) -> Block:
+def asking(diagnosis: Diagnosis, root: str) -> Block:
     """What stands above a prompt."""
     rows = _context(diagnosis)
-    if diagnosis.fixes:
+    if diagnosis.offers_edit:
+        rows += [*edit_messages.whole_patch(diagnosis.fixes, root), *_price(diagnosis)]
+    elif diagnosis.fixes:
         rows += [
             *labelled("help", diagnosis.advice),
             ("offer", f"a retry {_joined(diagnosis.fixes)}"),
@@ -58,6 +61,13 @@ def explained(diagnosis: Diagnosis, obstacle: Obstacle | None, offers_fix: bool)
     rows = [*_context(diagnosis), *labelled("help", diagnosis.advice)]
     if diagnosis.fixes and offers_fix:
         rows += [("offer", f"a retry {_joined(diagnosis.fixes)}"), *_price(diagnosis), *_why_not(diagnosis, obstacle)]
+    return Block(diagnosis.title, rows, diagnosis.id, Tone.BAD)
+
+
+def edit_offered(diagnosis: Diagnosis, root: str, command: str, obstacle: Obstacle | None) -> Block:
+    """The patch takes the place of the advice. `obstacle` is what stopped an edit that had consent."""
+    rows = [*_context(diagnosis), *edit_messages.patch_in_short(diagnosis.fixes, root), *_price(diagnosis)]
+    rows += _why_not(diagnosis, obstacle) if obstacle else [edit_messages.how_to_apply(diagnosis.level, command)]
     return Block(diagnosis.title, rows, diagnosis.id, Tone.BAD)
 
 
@@ -85,8 +95,10 @@ def step_failed(fix: Fix, reason: str) -> Block:
     return Block(f"there is no retry {fix}, since that step failed", [("cause", reason)], tone=Tone.BAD)
 
 
-def taken_back(fix: Fix, verdict: Verdict) -> Block:
-    return Block(f"the retry {fix} did not help, so that is taken back", [("cause", _VERDICTS[verdict])])
+def taken_back(fix: Fix, caused: str) -> Block:
+    """`caused` is the new failure, if there was one."""
+    cause = f"it caused another failure: {caused[:_LONGEST_EVIDENCE]}" if caused else "the same failure came back"
+    return Block(f"the retry {fix} did not help, so that is taken back", [("cause", cause)])
 
 
 def _changes(diagnoses: Sequence[Diagnosis]) -> str:
@@ -94,16 +106,20 @@ def _changes(diagnoses: Sequence[Diagnosis]) -> str:
     for fix in (fix for diagnosis in diagnoses for fix in diagnosis.fixes):
         if all(isinstance(change, AddFlags) for change in fix.changes):
             added += [*fix.startup, *fix.flags]
+        elif fix.writes_files:
+            others.append("after the edits")
         else:
             others.append("after a retry" if isinstance(fix.changes[0], Wait) else str(fix))
     return ", ".join([f"with {' '.join(added)}", *dict.fromkeys(others)] if added else dict.fromkeys(others))
 
 
-def built(diagnoses: Sequence[Diagnosis], remembered: Sequence[str], can_be_saved: bool) -> Block:
+def built(
+    diagnoses: Sequence[Diagnosis], remembered: Sequence[str], can_be_saved: bool, edited: Sequence[Row]
+) -> Block:
     """Each diagnosis has the fixes that stayed. `remembered` are the flags that will be added from now on."""
     lines = []
     for diagnosis in diagnoses:
-        for fix in diagnosis.fixes:
+        for fix in (fix for fix in diagnosis.fixes if not fix.writes_files):
             rc_lines = [*(f"startup {option}" for option in fix.startup), *(f"build {flag}" for flag in fix.flags)]
             if diagnosis.fix_for_good:
                 lines.append(diagnosis.fix_for_good)
@@ -115,13 +131,14 @@ def built(diagnoses: Sequence[Diagnosis], remembered: Sequence[str], can_be_save
         lines += ["it is remembered for these targets and flags; to share it, run:", f"{COMMAND}bazelw fixes save"]
     elif remembered:
         lines.append("it is remembered on this machine for a week (see: bazelw fixes)")
-    return Block(f"built {_changes(diagnoses)}", labelled("keep it", list(dict.fromkeys(lines))), tone=Tone.GOOD)
+    rows = [*edited, *labelled("keep it", list(dict.fromkeys(lines)))]
+    return Block(f"built {_changes(diagnoses)}", rows, tone=Tone.GOOD)
 
 
-def gave_up(diagnoses: Sequence[Diagnosis], attempts: int, obstacle: Obstacle | None) -> Block:
-    reason = _OBSTACLES[obstacle] if obstacle else "no untried fix is left"
+def gave_up(diagnoses: Sequence[Diagnosis], attempts: int, obstacle: Obstacle | None, edited: Sequence[Row]) -> Block:
+    reason = _OBSTACLES[obstacle] if obstacle else "no untried fix is left that it may apply"
     rows = [("so far", f"it gets further {_changes(diagnoses)}")] if diagnoses else []
-    return Block(f"stopped after {attempts} attempts: {reason}", rows, tone=Tone.BAD)
+    return Block(f"stopped after {attempts} attempts: {reason}", [*rows, *edited], tone=Tone.BAD)
 
 
 def trying_without(flags: Sequence[str]) -> Block:

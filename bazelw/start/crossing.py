@@ -13,6 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from bazelw.bazel.invocation import Invocation
     from bazelw.bazel.locate import Bazel, NoBazelError
+    from bazelw.config.options import Options
     from bazelw.repair.attempts import Runner
     from bazelw.repair.run import Run
     from bazelw.repair.store import Remembered
@@ -92,11 +93,11 @@ def name_lock_holder(root: str | None, run: Run) -> bool:
         return True
 
 
-def repair(runner: Runner, recalled: list[Remembered]) -> int:
+def repair(runner: Runner, recalled: list[Remembered], options: Options) -> int:
     try:
         from bazelw.repair import loop
 
-        return loop.repair(runner, recalled)
+        return loop.repair(runner, recalled, options)
     except Exception as error:
         report_crash("the diagnosis", error)
         return runner.runs[0].exit_code

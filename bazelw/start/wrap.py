@@ -8,6 +8,7 @@ from bazelw.bazel import workspace
 from bazelw.bazel.invocation import ANSWERING, BUILDING, COMMANDS, FETCHING, Invocation
 from bazelw.bazel.locate import Bazel, NoBazelError, Search
 from bazelw.config import location
+from bazelw.config.options import Options
 from bazelw.repair.run import Run
 from bazelw.start import crossing, handover, hints, run_script, signal
 from bazelw.start.channel import standard_streams_are_open, stderr_is_discarded
@@ -28,7 +29,7 @@ _WATCHED = BUILDING | FETCHING | ANSWERING
 _HANDED_OVER = ("--print_env", "--migrate", "--bisect")
 
 
-def run(argv: list[str], can_help: bool) -> NoReturn:
+def run(argv: list[str], can_help: bool, options: Options) -> NoReturn:
     try:
         bazel = Search(workspace.find_root(), argv).choose()
     except NoBazelError as error:
@@ -38,21 +39,24 @@ def run(argv: list[str], can_help: bool) -> NoReturn:
     recalled: list[Remembered] = []
     runner = None
     try:
-        if can_help and _is_ours_to_help(bazel, typed):
+        if can_help and _is_ours_to_help(bazel, typed, options):
             if bazel.root and files.exists(environ.store_file(bazel.root)):
                 recalled, invocation = crossing.recall(bazel, typed)
             if _can_watch(bazel, invocation):
                 runner = Runner(bazel, RunScript() if typed.command == "run" else None)
+                runner.may_cut_short = not options.diff
     except Exception as error:
         crossing.report_crash("preparing the command", error)
     if not runner:
         handover.become(bazel.program, invocation.argv, bazel.environment())
-    _finish(runner, _watch(runner, typed, invocation, recalled))
+    _finish(runner, _watch(runner, typed, invocation, recalled, options))
 
 
-def _is_ours_to_help(bazel: Bazel, invocation: Invocation) -> bool:
+def _is_ours_to_help(bazel: Bazel, invocation: Invocation, options: Options) -> bool:
     if invocation.command is None or invocation.argv[0].startswith(_HANDED_OVER) or bazel.chain.is_watched:
         return False
+    if options.fix or options.diff:
+        return True
     if mode := location.mode_variable():
         return mode != "off"
     may_be_off = invocation.command in _WATCHED and any(map(location.may_turn_it_off, location.paths(bazel.root)))
@@ -75,17 +79,24 @@ def _is_mistyped(command: str) -> bool:
     return not command.isascii() or nearest(command, COMMANDS) is not None
 
 
-def _watch(runner: Runner, typed: Invocation, invocation: Invocation, recalled: list[Remembered]) -> int:
+def _watch(
+    runner: Runner, typed: Invocation, invocation: Invocation, recalled: list[Remembered], options: Options
+) -> int:
     """Returns the exit code, or minus the signal to die by."""
     try:
         first = runner.start(typed, invocation)
         # The settings are read while Bazel starts, so that a typo in them is told before its output.
-        has_settings = location.paths(runner.bazel.root) or location.mode_variable() not in ("", "auto", "strict")
+        has_settings = location.paths(runner.bazel.root) or location.mode_variable() not in (
+            "",
+            "auto",
+            "fix",
+            "strict",
+        )
         team_hints = crossing.read_settings(runner.bazel.root) if has_settings else []
         runner.wait()
         if runner.is_stopped or not _needs_a_look(first, team_hints):
             return first.status
-        return crossing.repair(runner, recalled)
+        return crossing.repair(runner, recalled, options)
     except Interrupted:
         return -signal.SIGTERM
 

@@ -4,10 +4,13 @@ import os
 
 
 def write(text: str) -> None:
-    data = text.encode(errors="backslashreplace")
+    write_bytes(2, text.encode(errors="backslashreplace"))
+
+
+def write_bytes(fd: int, data: bytes) -> None:
     try:
         while data:
-            data = data[os.write(2, data) :]
+            data = data[os.write(fd, data) :]
     except OSError:
         pass  # Nobody is listening, which is no reason to fail a build.
 

@@ -4,20 +4,18 @@ from __future__ import annotations
 
 import base64
 import os
-import re
+import tempfile
 from functools import cached_property
 
-from bazelw.bazel import flags, installs, pin
+from bazelw.bazel import flags, installs, output_base, pin, traces
 from bazelw.bazel.invocation import Invocation
 from bazelw.bazel.locate import Bazel
 from bazelw.bazel.rc import Option, Options, RcFiles
 from bazelw.system import process
 
-# Flags that write a file, upload, or change the output that a check must read.
-_SIDE_EFFECTS = re.compile(
-    r"(?:no)?(?:experimental_)?(?:bes_|build_event|execution_log|profile|memory_profile|starlark_cpu_profile|explain"
-    r"|invocation_id|build_request_id|remote_grpc_log|workspace_rules_log|target_pattern_file|color|curses|fetch$)"
-)
+# These choose the targets or change the output that a check must read. The platform's config is spelled out.
+_NOT_PASSED_ON = ("target_pattern_file", "color", "curses", "fetch", "enable_platform_specific_config")
+_CONFIGURED = ("aquery", "cquery")
 
 
 class Client:
@@ -40,17 +38,42 @@ class Client:
         return self.rc.startup_in_force(self.invocation)
 
     def ask(self, *arguments: str, seconds: float = 20) -> process.Result:
-        """As `run`, but the reply is kept, since several checks put the same question."""
+        """As `run`, but the lock file stays as it is, and the reply is kept for checks that put the same question."""
         if arguments not in self._replies:
-            self._replies[arguments] = self.run(*arguments, seconds=seconds)
+            with traces.lock_file_kept(None if self.is_running else self.bazel.root):
+                self._replies[arguments] = self.run(*arguments, seconds=seconds)
         return self._replies[arguments]
 
     def run(self, *arguments: str, seconds: float) -> process.Result:
-        """With the user's startup options, since any other would restart the server."""
+        """With the user's startup options, since any other would restart the server. The user's logs are left alone."""
         if self.is_running or self.invocation.reads_once:
             return process.Result(None)
-        argv = [self.bazel.program, *self.invocation.startup, *arguments]
-        return process.run(argv, seconds, env=self.bazel.environment(watching=True))
+        command = Invocation(self.invocation.startup, arguments[0], arguments[1:])
+        in_force = self._traces_in_force(command)
+        try:
+            with tempfile.TemporaryDirectory(prefix="bazelw-") as scratch, traces.logs_set_aside(self._output_base):
+                argv = command.adding(traces.diverting_flags(arguments[0], in_force, scratch)).argv
+                return process.run([self.bazel.program, *argv], seconds, env=self.bazel.environment(watching=True))
+        except OSError as error:
+            return process.Result(None, stderr=str(error))
+
+    @cached_property
+    def _output_base(self) -> str | None:
+        return output_base.last_used(self.bazel.root or "", self.startup.last("output_base"))
+
+    def _traces_in_force(self, command: Invocation) -> list[str]:
+        options = [option for option in self.rc.in_force(command) if traces.leaves_trace(option.argument.name)]
+        return [option.argument.name for option in options if self._reaches(option, command.command or "")]
+
+    def _reaches(self, option: Option, command: str) -> bool:
+        """A command ignores the flags of a `common` line that it lacks, and would reject them if they were typed."""
+        if option.section.partition(":")[0] != "common":
+            return True
+        flag = flags.look_up(option.argument.name)
+        if not flag:
+            return False
+        version = () if command == "version" else self.version
+        return flag.is_for(command, version[0] if version else flag.first)
 
     @cached_property
     def release(self) -> str:
@@ -64,28 +87,33 @@ class Client:
         return pin.numbers(self.release)
 
     def knows_flag(self, name: str) -> bool:
-        if flag := flags.look_up(name):
+        flag = flags.look_up(name)
+        if not self._flags_as_proto:  # A bad `common` line fails `help` too.
+            return flags.is_startup(name) or bool(flag and self._table_has(flag))
+        if flag:
             name = flag.name
         elif name not in flags.STARTUP_WITH_VALUE:
             name = name.removeprefix("no")
         return b"\n" + bytes([len(name)]) + name.encode() in self._flags_as_proto  # Field 1 of a FlagInfo.
 
+    def _table_has(self, flag: flags.Flag) -> bool:
+        return bool(self.version) and flag.first <= min(self.version[0], flags.NEWEST) <= flag.last
+
     @cached_property
     def _flags_as_proto(self) -> bytes:
-        return base64.b64decode(self.ask("help", "flags-as-proto").stdout + "==")
+        reply = self.ask("help", "flags-as-proto")
+        return base64.b64decode(reply.stdout + "==") if reply.ok else b""
 
     def flags_for(self, command: str) -> list[str]:
-        """What makes `aquery` or `query` see the build as it was, so that the analysis cache survives."""
+        """What makes `aquery`, `cquery` or `query` see the build as it was, so that the analysis cache survives."""
         read_anyway = {id(option) for option in self.rc.in_force(Invocation((), command, ()))}
         wanted = [option for option in self.options if id(option) not in read_anyway and self._passes(option, command)]
-        arguments = [str(option.argument) for option in wanted]
-        if (self.invocation.command, command) == ("coverage", "aquery"):
-            arguments.insert(0, "--collect_code_coverage")
-        return [*arguments, *(f"--{option.argument.name}=" for option in self.options if _is_event_sink(option))]
+        is_instrumented = self.invocation.command == "coverage" and command in _CONFIGURED
+        return [*(["--collect_code_coverage"] if is_instrumented else []), *(str(option.argument) for option in wanted)]
 
     def _passes(self, option: Option, command: str) -> bool:
-        name, is_configured = option.argument.name, command == "aquery"
-        if not name or name == "enable_platform_specific_config" or _SIDE_EFFECTS.match(name):
+        name, is_configured = option.argument.name, command in _CONFIGURED
+        if not name or name.removeprefix("no") in _NOT_PASSED_ON or traces.leaves_trace(name):
             return False
         if name == "config":
             # Its flags follow, spelled out. One from an rc file that we cannot see has to go as it is.
@@ -94,8 +122,3 @@ class Client:
         if not flag:
             return is_configured
         return ("build" if is_configured else command) in flag.commands
-
-
-def _is_event_sink(option: Option) -> bool:
-    is_sink = re.fullmatch(r"bes_backend|build_event_(?:json|text|binary)_file", option.argument.name)
-    return bool(option.path and is_sink)

@@ -56,6 +56,12 @@ def locked_since(started: float, root: str, named: str) -> OutputBase | None:
     return None
 
 
+def last_used(root: str, named: str) -> str | None:
+    """Of the workspace's output bases, the one whose lock was taken last."""
+    locked = [folder for folder in _candidates(root, named) if folder and _modified(f"{folder}/lock")]
+    return max(locked, key=lambda folder: _modified(f"{folder}/lock"), default=None)
+
+
 def _candidates(root: str, named: str) -> Iterator[str]:
     if named:
         yield os.path.abspath(os.path.expanduser(named))

@@ -96,6 +96,7 @@ class Loop:
 
     def _so_far(self) -> SoFar:
         tried = [applied.fix for applied in self._tried]
+        tried += [Fix.adding(*entry.flags, startup=entry.startup) for entry in self._attempts.recalled]
         return SoFar(len(self._attempts) - self._edit_attempts, self._edit_attempts, tried)
 
     def _fixes(self, more: Sequence[Applied] = ()) -> list[Fix]:

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from bazelw.config.settings import Settings
-from bazelw.model.attempt import TESTS_FAILED
+from bazelw.model.attempt import TESTS_FAILED, Obstacle
 from bazelw.model.change import Fix
 from bazelw.repair import blame, recall, verdict
 from bazelw.repair.attempts import Attempts, Examined
 from bazelw.repair.store import Remembered
 from bazelw.report import blocks, messages
+from bazelw.system import notice
 from bazelw.system.deadline import time_limit
 
 
@@ -30,19 +31,22 @@ def forget_named(attempts: Attempts, current: Examined, settings: Settings) -> b
 
 def try_without(attempts: Attempts, current: Examined, fixes: Sequence[Fix]) -> Examined | None:
     """An attempt without the remembered flags, if they could have caused the failure and did."""
-    if current.attempt.obstacle or current.attempt.exit_code in (0, TESTS_FAILED):
+    # Once a test has started, the attempts only build.
+    if current.attempt.obstacle not in (None, Obstacle.TEST_STARTED) or current.attempt.exit_code in (0, TESTS_FAILED):
         return None
     with attempts.runner.interruptible():
         if not blame.may_be_to_blame(attempts.recalled, current.build):
             return None
     flags = recall.arguments_of(attempts.recalled)
     blocks.show(messages.trying_without(flags))
-    attempts.runner.may_cut_short = False
+    attempts.runner.may_cut_short, only_builds = False, bool(attempts.tested)
     control = attempts.make(fixes, with_remembered=False)
     if control.attempt.exit_code not in (0, TESTS_FAILED):
         blocks.show(messages.not_to_blame(flags))
         return None
     _forget(attempts, attempts.recalled, "the build works without it")
+    if only_builds:
+        notice.say("a test had started, and none is started twice; run the command again")
     return control
 
 

@@ -136,7 +136,7 @@ def built(
 
 
 def gave_up(diagnoses: Sequence[Diagnosis], attempts: int, obstacle: Obstacle | None, edited: Sequence[Row]) -> Block:
-    reason = _OBSTACLES[obstacle] if obstacle else "no untried fix is left that it may apply"
+    reason = _OBSTACLES[obstacle] if obstacle else "no untried fix is left"
     rows = [("so far", f"it gets further {_changes(diagnoses)}")] if diagnoses else []
     return Block(f"stopped after {attempts} attempts: {reason}", [*rows, *edited], tone=Tone.BAD)
 

@@ -67,6 +67,14 @@ def test_so_does_a_mode_that_cannot_be_read(user, text):
     assert (found.mode, "changes nothing" in found.problems[0]) == (Mode.EXPLAIN, True)
 
 
+def test_only_the_users_own_file_can_consent_to_edits(user):
+    user.write({".bazelw.toml": 'mode = "fix"'})
+    loaded = settings.load(str(user.root))
+    assert (loaded.mode, "cannot consent to edits" in loaded.problems[0]) == (Mode.AUTO, True)
+    user.configure('mode = "fix"')
+    assert settings.load(str(user.root)).mode is Mode.FIX
+
+
 def test_letter_case_and_stray_spaces_in_a_value_do_not_matter(user):
     found = load(user, "mode = ' Strict '\ndefault_targets = ' //a '\nremedies.proxy = 'OFF'")
     assert (found.mode, found.permissions, found.problems) == (Mode.STRICT, {"proxy": Permission.OFF}, [])

@@ -1,0 +1,47 @@
+import pytest
+
+from bazelw.model.attempt import Verdict
+from bazelw.model.change import Fix, Problem, Wait
+from bazelw.model.failure import Phase
+from bazelw.repair.verdict import judge
+from tests.unit.values import applied, attempt, diagnosis, edit, error, flag
+
+WAIT = Fix((Wait(2),), problems=(Problem("one", "//:a"),))
+CYCLE = error("cycle in dependency graph", Phase.ANALYSIS)
+LOADING = error("/w/BUILD:1:1: name 'x' is not defined", Phase.LOADING)
+ADDS_LOAD = applied(edit(b'load("@rules_x//x:defs.bzl", "x")'), failure=LOADING)
+
+
+def failing(*failures):
+    return attempt(failures=failures)
+
+
+@pytest.mark.parametrize(
+    ("tried", "after", "verdict"),
+    [
+        (applied(flag()), attempt(exit_code=0), Verdict.FIXED),
+        (applied(flag()), attempt(diagnosis(built_nothing=True), exit_code=0), Verdict.NO_EFFECT),
+        (applied(flag()), attempt(exit_code=3), Verdict.PROGRESS),
+        (applied(flag()), attempt(diagnosis(failure=error("in other words"))), Verdict.NO_EFFECT),
+        (applied(flag()), failing(error("//:a is wrong")), Verdict.NO_EFFECT),
+        (applied(flag()), attempt(diagnosis(subject="//:b")), Verdict.PROGRESS),
+        (applied(flag()), failing(error("ld: cannot find -lm")), Verdict.WORSE),
+        (applied(flag()), failing(error("ld: cannot find -lmagic")), Verdict.PROGRESS),
+        (applied(flag(), backfires=("ambiguous",)), failing(error("byte is ambiguous")), Verdict.WORSE),
+        (applied(flag()), failing(CYCLE), Verdict.WORSE),
+        (applied(WAIT), failing(CYCLE), Verdict.PROGRESS),
+        (applied(edit()), failing(CYCLE), Verdict.WORSE),
+        (applied(edit(), also_failing=[LOADING]), failing(LOADING, CYCLE), Verdict.WORSE),
+        (
+            applied(edit(), also_failing=[LOADING]),
+            failing(error("/w/BUILD:2:1: name 'x' is not defined", Phase.LOADING)),
+            Verdict.PROGRESS,
+        ),
+        (ADDS_LOAD, failing(error("/w/BUILD:2:1: name 'x' is not defined", Phase.LOADING)), Verdict.NO_EFFECT),
+        (ADDS_LOAD, failing(CYCLE), Verdict.PROGRESS),
+        (ADDS_LOAD, failing(error("cannot load '@@rules_x+//x:defs.bzl': no such file", Phase.LOADING)), Verdict.WORSE),
+        (ADDS_LOAD, failing(error("cannot load '//y:defs.bzl': no such file", Phase.LOADING)), Verdict.PROGRESS),
+    ],
+)
+def test_verdict(tried, after, verdict):
+    assert judge(tried, after) is verdict

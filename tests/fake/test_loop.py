@@ -89,6 +89,33 @@ def test_no_retry_after_a_failed_test(user, fake, vpn):
     assert "a test has run" in result.said
 
 
+def test_a_build_of_nothing_is_noticed_when_a_flag_hides_the_warning(user, fake):
+    fake.plays([])
+    assert user.bazel("--quiet", "build").returncode == 2
+
+
+def test_a_retry_has_an_invocation_id_of_its_own(user, fake, vpn):
+    user.bazel("build", "--invocation_id=0a1b2c3d-0000-4000-8000-000000000000", "//:a")
+    first, second = ([word for word in argv if word.startswith("--invocation_id=")][-1] for argv in fake.argvs)
+    assert first != second
+
+
+@pytest.mark.parametrize("exit_code", [0, 3])
+def test_a_teams_remedy_for_a_build_that_worked(user, fake, exit_code):
+    user.write({".bazelw.toml": (VPN_REMEDY % "advice") + f"match.exit_codes = [{exit_code}]\n"})
+    fake.plays(fails("corp-mirror is slow\n", exit_code))
+    assert user.reported("test", "//:a").ids == ["vpn"]
+
+
+def test_debug_says_why_a_remedy_did_or_did_not_fire(user, fake, vpn):
+    said = user.bazel("build", "//:a", env={"BAZELW_DEBUG": "1"}).stderr
+    assert "vpn: fires on: ERROR: corp-mirror" in said
+    assert "vpn: the verdict is fixed" in said
+    user.write({".bazelw.toml": '[remedies]\nvpn = "off"\n' + VPN_REMEDY % "auto"})
+    fake.plays(NEEDS_VPN)
+    assert "vpn: skipped, since the settings" in user.bazel("build", "//:a", env={"BAZELW_DEBUG": "1"}).stderr
+
+
 def test_no_retry_when_an_input_reads_once(user, fake, vpn):
     result = user.run("bash", "-c", "bazel --bazelrc=<(echo build -k) build //:a")
     assert (result.returncode, len(fake.builds)) == (1, 1)

@@ -1,3 +1,4 @@
+import datetime
 import json
 import subprocess
 import sys
@@ -68,6 +69,36 @@ def test_startup_option_goes_to_every_command(user, fake, learn):
 def test_kept_for_each_configuration(user, fake, learn, flags, applies):
     learn("build", "--cpu=arm", "-c", "opt", "//:a")
     assert (FIX in next_argv(user, fake, "build", *flags, "//:a")) == applies
+
+
+@pytest.mark.parametrize(
+    ("flags", "applies"),
+    [(["--copt=-fsanitize=address"], False), (["--an_alias=x"], False), (["--color=no", "--remote_header=a=b"], True)],
+)
+def test_only_flags_that_change_no_action_may_differ(user, fake, learn, flags, applies):
+    learn()
+    assert (FIX in next_argv(user, fake, "build", *flags, "//:a")) == applies
+
+
+@pytest.mark.parametrize(
+    ("targets", "applies"),
+    [(["//:b"], False), (["//:b", ":a"], True), (["//..."], True), (["--", "//...", "-//:a"], False)],
+)
+def test_only_for_commands_that_include_a_target_which_needed_it(user, fake, learn, targets, applies):
+    learn()
+    assert (FIX in next_argv(user, fake, "build", *targets)) == applies
+
+
+def test_fewer_jobs_expire_and_are_never_shared(user, fake, learn):
+    user.write({".bazelrc": "build --jobs=2\n"})
+    learn(failure=COMPILER_KILLED)
+    user.bazelw("fixes", "save")
+    assert (user.root / ".bazelrc").read_text() == "build --jobs=2\n"
+    assert "--jobs=1" in next_argv(user, fake, "build", "//:a")
+    stored = json.loads(store_of(user).read_text())
+    stored["fixes"][0]["date"] = str(datetime.date.today() - datetime.timedelta(days=8))
+    store_of(user).write_text(json.dumps(stored))
+    assert "--jobs=1" not in next_argv(user, fake, "build", "//:a")
 
 
 def test_steps_back_when_the_user_chooses_otherwise(user, fake, learn):

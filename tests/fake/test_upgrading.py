@@ -71,6 +71,18 @@ def assert_fixes(user, fake, program):
     assert "warning" not in result.stderr
 
 
+def test_a_fix_that_the_release_remembered_still_applies(user, fake, clone):
+    user.write({".bazelw.toml": VPN_REMEDY % "auto"})
+    fake.plays(NEEDS_VPN, SUCCEEDS)
+    learned = user.run(sys.executable, "-m", "bazelw", "build", "--cpu=arm", "//:a", env={"PYTHONPATH": str(clone)})
+    assert "remembered for this workspace" in learned.stderr
+    fake.plays(NEEDS_VPN, SUCCEEDS)
+    user.bazel("build", "//:b")  # This rewrites the file as version 2.
+    fake.plays(SUCCEEDS)
+    user.bazel("build", "--cpu=arm", "//:a")
+    assert fake.argvs == [["build", "--cpu=arm", "//:a", "--config=offline"]]
+
+
 def test_clone_and_its_shim(user, fake, clone, home):
     shim = use_with_shim(user, clone / "bin/bazelw", home)
     assert is_quiet(user, fake, clone / "bin/bazel")

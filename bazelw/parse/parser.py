@@ -10,6 +10,7 @@ from bazelw.model.failure import Failure, Kind
 from bazelw.parse.headers import Header, find_header
 from bazelw.parse.lines import LineReader
 from bazelw.parse.messages import read_message
+from bazelw.parse.shown_tests import ShownTests
 from bazelw.parse.sieve import GAP, TEST_LOG_END
 
 _MOST_CHARACTERS = 1 << 18
@@ -43,6 +44,7 @@ class Parser:
         self._context: deque[str] = deque(maxlen=30)
         self._skipping: Header | None = None
         self._tests_stream = False
+        self._tests = ShownTests()
         self._open(Kind.PLAIN)
 
     def feed(self, data: bytes) -> list[Failure | Event]:
@@ -54,11 +56,14 @@ class Parser:
     def finish(self) -> list[Failure | Event]:
         done = self.feed(b"\n")
         self._close()
-        return done + self.feed(b"")
+        return [*done, *self.feed(b""), *self._tests.failures()]
 
     def _take(self, line: str) -> None:
         header, start = find_header(line, self._is_saved_log)
-        if self._skips(line, header):
+        is_skipped = self._skips(line, header)
+        if self._is_saved_log:
+            self._tests.take(line, is_output=is_skipped)
+        if is_skipped:
             return
         if line == "\0":  # Something was left out, so whose text follows is unknown.
             self._close()

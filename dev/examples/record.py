@@ -184,6 +184,8 @@ def _files_seen(looks: list[dict], folder: Path, neutral: Callable[[str], str]) 
             seen[f"{name}/"] = ""
             if look["reader"] in ("scandir", "listdir"):
                 seen = {f"{name}/{entry.name}": "" for entry in path.iterdir() if entry.is_file()} | seen
+        elif look["reader"] == "open" and path.name == "test.cache_status":
+            seen[name] = path.read_bytes()[:6].decode()  # The rest of it is times and paths.
         elif look["reader"] == "open" and b"\0" not in (data := path.read_bytes()[:_LONGEST_FILE]):
             seen[name] = neutral(data.decode(errors="replace"))
         else:

@@ -1,0 +1,85 @@
+"""The files that a test could not open, and what the workspace and its runfiles have of them."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from bazelw.checks.source import Build
+from bazelw.model.failure import Failure
+from bazelw.model.label import Label
+from bazelw.system import files
+
+_MOST_PATHS = 20
+_LARGEST_MANIFEST = 1 << 25
+_PATH = r"(?P<path>[\w./@+~-]{1,500})"
+_NOT_OPENED = [
+    re.compile(pattern)
+    for pattern in (
+        rf"(?i:no such file or directory)(?::|, \w+) ['\"]{_PATH}['\"]",  # Python, Node
+        rf"(?:^|[\s'\"‘]){_PATH}['\"’]?(?:: | \()(?i:no such file or directory)",  # C, shells, Go, Java
+        rf"(?:NoSuchFile|FileNotFound)Exception: {_PATH}",
+        rf"(?i:cannot|can't|could not|couldn't|failed to|unable to) open(?: file)?:? ['\"]?{_PATH}",
+    )
+]
+_IN_RUNFILES = re.compile(r"\.runfiles/[^/]+/(.+)")
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """`opened` is the path as the test gave it, and `path` the workspace's file or target that it must have meant."""
+
+    opened: str
+    path: str
+    is_in_runfiles: bool
+
+    @property
+    def is_misspelled(self) -> bool:
+        return self.opened != self.path
+
+
+def unopened(failure: Failure) -> list[str]:
+    """Those that could be runfiles, relative to the folder of their repository."""
+    paths = []
+    for line in failure.output:
+        for found in filter(None, (pattern.search(line) for pattern in _NOT_OPENED)):
+            inside = _IN_RUNFILES.search(found["path"])
+            path = os.path.normpath(inside[1] if inside else found["path"])
+            if not path.startswith("/") and path.strip("."):
+                paths.append(path)
+    return list(dict.fromkeys(paths))[:_MOST_PATHS]
+
+
+def wanted_by(build: Build, failure: Failure) -> Iterator[Wanted]:
+    """Nothing where the test's runfiles cannot be seen, since then nothing is known to be missing."""
+    test = failure.target
+    if not test or not test.repo.is_main or not (manifest := _manifest(failure.path, test)):
+        return
+    # rules_go starts a test in its package. All others start in the root.
+    start = test.package if f"/{test.name}_/" in manifest else ""
+    listed = "\n" + files.read_text(manifest, _LARGEST_MANIFEST)
+    for name in unopened(failure):
+        opened = os.path.normpath(os.path.join(start, name))
+        candidates = (os.path.normpath(os.path.join(folder, name)) for folder in (start, "", test.package))
+        if path := next((path for path in candidates if _is_in_workspace(build, path)), None):
+            is_listed = re.search(rf"\n[^/\n]+/{re.escape(path)}[ /]", listed) is not None
+            yield Wanted(path if path in (opened, name) else name, path, is_listed)
+
+
+def label_of(build: Build, path: str) -> Label | None:
+    package = build.tree.package_of(os.path.join(build.root, path))
+    return None if package is None else Label(package, os.path.relpath(path, package or "."))
+
+
+def _is_in_workspace(build: Build, path: str) -> bool:
+    if path.startswith(("..", "bazel-")) or not (label := label_of(build, path)):
+        return False
+    return files.exists(os.path.join(build.root, path)) or build.tree.declares(label)
+
+
+def _manifest(log: str, test: Label) -> str | None:
+    folder = os.path.join(log.partition("/testlogs/")[0], "bin", test.package)
+    programs = (test.name, f"{test.name}_/{test.name}")
+    return next(filter(files.is_file, (f"{folder}/{program}.runfiles_manifest" for program in programs)), None)

@@ -30,6 +30,7 @@ THEMES = {
     "rust": "Rust",
     "version": "Bazel's version",
     "windows": "Windows (saved logs)",
+    "tests": "Tests",
     "workspace": "The workspace",
 }
 INTRODUCTION = """\

@@ -13,14 +13,14 @@ from dev.examples.running import run_bazelw
 from tests.fake import world
 from tests.fake.plays import VPN_REMEDY
 
-TARGETS = ["//:a", "//:b"]
-STATES = ["builds", "fails its test", "has a bug", "beyond help", *["needs the fix", "breaks with the fix"] * 2]
+TARGETS = ["//:a", "//:b", "//:c"]
+STATES = ["fails its test", "has a bug", "beyond help", *["builds", "needs the fix", "breaks with the fix"] * 3]
 
 
 def command_of(chance):
-    command = chance.choice(["build", "build", "test", "run"])
+    command = chance.choice(["build", "build", "test", "test", "run"])
     flags = chance.choice([[], [], [], ["-k"], ["--compilation_mode=opt"]])
-    return [command, *flags, *chance.sample(TARGETS, 1 if command == "run" else chance.randint(1, 2))]
+    return [command, *flags, *chance.sample(TARGETS, 1 if command == "run" else chance.randint(1, 3))]
 
 
 def lines_of(path):
@@ -33,7 +33,7 @@ def test_promises(user, seed):
     user.write({".bazelw.toml": (VPN_REMEDY % "auto").replace("--config=offline", world.FIX)})
     (user.root / "bazel-out").symlink_to(user.installed / "output-base/execroot/_main/bazel-out")
     report, chance = user.scratch / "report.json", random.Random(seed)
-    states = dict.fromkeys(TARGETS, "needs the fix")
+    states = dict.fromkeys(TARGETS, "builds") | {"//:a": "needs the fix"}
     for _ in range(15):
         argv = command_of(chance)
         user.install({"world.json": json.dumps(states), "calls": "", "started": ""})

@@ -10,7 +10,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-NAME, HAS_NEGATION, COMMANDS, REQUIRES_VALUE, OLD_NAME = 1, 2, 4, 10, 11
+NAME, HAS_NEGATION, DOCUMENTATION, COMMANDS, EFFECTS, REQUIRES_VALUE, OLD_NAME = 1, 2, 3, 4, 7, 10, 11
+COLUMNS = "name, kind, first and last major version seen, set of commands, old name, a no-op since, a switch until"
 # Completion marks these with "=", but they never take the next word.
 OPTIONAL_VALUE = {"subcommands", "cache_test_results"}
 
@@ -50,6 +51,11 @@ def commands_of(row):
         yield command if (first, last) == (row["first"], row["last"]) else f"{command}:{first}-{last}"
 
 
+def does_nothing(flag):
+    is_said = re.match(rb"(?i)(?:deprecated\W+)?no-?op\b", flag.get(DOCUMENTATION, [b""])[0])
+    return bool(is_said) or b"NO_OP" in flag.get(EFFECTS, [])
+
+
 def main():
     table = {}
     for bazel in sys.argv[1:]:
@@ -65,14 +71,16 @@ def main():
             row = table.setdefault(name, {"first": major, "old": "-", "commands": {}})
             row["kind"] = "value" if takes_value else "switch" if flag.get(HAS_NEGATION, [0])[0] else "bare"
             row["last"] = major
+            row["no_op"] = row.get("no_op", "-").replace("-", str(major)) if does_nothing(flag) else "-"
+            row["switch"] = major if row["kind"] == "switch" else row.get("switch", "-")
             for command in commands:
                 row["commands"].setdefault(command, []).append(major)
             row["old"] = flag.get(OLD_NAME, [b""])[0].decode() or row["old"]
-    print("# Made by dev/flag_table.py: name, kind, first and last major version seen, set of commands, old name")
+    print(f"# Made by dev/flag_table.py: {COLUMNS}")
     sets = {}
     for name, row in sorted(table.items()):
         commands = sets.setdefault(",".join(commands_of(row)), f"@{len(sets)}")
-        print(name, row["kind"], row["first"], row["last"], commands, row["old"])
+        print(name, row["kind"], row["first"], row["last"], commands, row["old"], row["no_op"], row["switch"])
     for commands, name in sets.items():
         print(name, commands)
 

@@ -2,7 +2,9 @@
 
 import os
 
-NEWEST = 9
+# The releases that the table was made of.
+RELEASES = ((0, 24), (2, 1), (4, 2), (5, 4), (6, 5), (7, 7), (8, 7), (9, 0))
+NEWEST = RELEASES[-1][0]
 STARTUP_WITH_VALUE = frozenset(
     """bazelrc command_port connect_timeout_secs digest_function experimental_cgroup_parent
     experimental_oom_more_eagerly_threshold extra_classpath failure_detail_out host_jvm_args host_jvm_profile
@@ -21,10 +23,12 @@ SHORT_NAMES = {"c": "compilation_mode", "j": "jobs", "k": "keep_going", "s": "su
 class Flag:
     """`kind` is "value", "switch" (it has a --no form) or "bare". `first` and `last` are major versions."""
 
-    __slots__ = ("_command_set", "first", "kind", "last", "name", "old_name")
+    __slots__ = ("_command_set", "_no_op_since", "_switch_until", "first", "kind", "last", "name", "old_name")
 
     def __init__(self, row: str) -> None:
-        self.name, self.kind, first, last, self._command_set, old_name = row.split()
+        self.name, self.kind, first, last, self._command_set, old_name, self._no_op_since, self._switch_until = (
+            row.split()
+        )
         self.first, self.last = int(first), int(last)
         self.old_name = "" if old_name == "-" else old_name
 
@@ -36,6 +40,12 @@ class Flag:
     def is_for(self, command: str, major: int) -> bool:
         """A release that the table has not seen is taken to be like the newest."""
         return min(major, NEWEST) in self._releases_by_command().get(command, ())
+
+    def does_nothing_in(self, major: int) -> bool:
+        return self._no_op_since != "-" and major >= int(self._no_op_since)
+
+    def is_switch_in(self, major: int) -> bool:
+        return self._switch_until != "-" and min(major, NEWEST) <= int(self._switch_until)
 
     def _releases_by_command(self) -> dict[str, range]:
         found = {}
@@ -83,6 +93,25 @@ def look_up(name: str) -> Flag | None:
         return Flag(row)
     row = _row(name.removeprefix("no"))
     return Flag(row) if " switch " in row else None
+
+
+def has(name: str, version: tuple[int, ...]) -> bool | None:
+    """Whether a release has a command flag. None if it lies between the table's releases, so that only it can tell."""
+    flag = look_up(name)
+    if not flag or not version:
+        return None
+    first = next(release for release in RELEASES if release[0] == flag.first)
+    if version[:2] >= first and min(version[0], NEWEST) <= flag.last:
+        return True
+    was_absent = any(version[:2] <= release < first for release in RELEASES)
+    is_gone = any(flag.last < release[0] <= version[0] for release in RELEASES)
+    return False if was_absent or is_gone else None
+
+
+def releases_with_command(command: str) -> list[int]:
+    """The major versions. Every command takes --color."""
+    color = Flag(_row("color"))
+    return [major for major in range(NEWEST + 1) if color.is_for(command, major)]
 
 
 def is_startup(name: str) -> bool:

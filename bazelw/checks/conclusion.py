@@ -7,6 +7,7 @@ import re
 
 from bazelw.bazel import overriding
 from bazelw.catalogue.matching import Suspicion
+from bazelw.checks import advice
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Build, Source
 from bazelw.model.change import AddFlags, Fix, Level, Problem, strictest
@@ -42,7 +43,7 @@ def conclude(suspicion: Suspicion, finding: Finding, source: Source, permission:
         evidence=suspicion.evidence,
         checked=(*finding.checked, *(f"the fix would override the {flag} that you typed" for flag in overridden)),
         notes=tuple(finding.notes),
-        advice=tuple(finding.advice or filter(None, (fill(line, facts) for line in remedy.advice))),
+        advice=advice.for_this_bazel(finding.advice or [fill(line, facts) for line in remedy.advice], failure, source),
         location=finding.location or failure.location,
         fixes=(finished(fix),) if fix else (),
         alternatives=tuple(map(finished, finding.alternatives)),

@@ -87,7 +87,7 @@ def usual_reply(words: Sequence[str], version: str) -> Reply | None:
     """What Bazel says in any workspace, and no example needs to hold."""
     if "flags-as-proto" in words:
         major = int(version.partition(".")[0])
-        names = [name for name in flags.names() if flags.look_up(name).first <= major <= flags.look_up(name).last]
+        names = [flag.name for flag in flags.all_flags() if flag.first <= major <= flag.last]
         names = [name.encode() for name in (*names, *flags.STARTUP_WITH_VALUE, *flags.STARTUP_SWITCHES)]
         return Reply(
             [], stdout=base64.b64encode(b"".join(b"\n" + bytes([len(name)]) + name for name in names)).decode()

@@ -7,6 +7,7 @@ import pytest
 
 from bazelw.bazel import flags
 from bazelw.catalogue import builtin, matching
+from bazelw.checks import advice
 from bazelw.checks.engine import check_of
 from bazelw.checks.saved_log import diagnose_log
 from bazelw.cli.explain import parse_command
@@ -95,13 +96,8 @@ def test_released_ids_still_resolve():
     assert [name for name in released if name not in builtin.paths()] == []
 
 
-OTHER_PROGRAMS = "apt bazelw bazelisk cargo docker gcloud git go keytool npm nvcc nvidia-smi pip pnpm uv xcode-select"
-
-
 def unknown_flags(line):
-    """Flags are Bazel's unless quoted, up to the name of another program or the `--` that ends Bazel's own."""
-    own = re.split(rf"(?i)\b(?:{OTHER_PROGRAMS.replace(' ', '|')}) | -- ", line)[0]
-    names = re.findall(r'(?<![\w=,"-])--([a-z][\w-]*)(?![\w*{/:-])', own)
+    names = [flag.name for flag in advice.flags_in(line)]
     return [name for name in names if not flags.look_up(name) and not flags.is_startup(name)]
 
 

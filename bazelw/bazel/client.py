@@ -14,7 +14,10 @@ from bazelw.bazel.rc import Option, Options, RcFiles
 from bazelw.system import process
 
 # These choose the targets or change the output that a check must read. The platform's config is spelled out.
-_NOT_PASSED_ON = ("target_pattern_file", "color", "curses", "fetch", "enable_platform_specific_config")
+_NOT_PASSED_ON = (
+    *("target_pattern_file", "color", "curses", "fetch", "enable_platform_specific_config"),
+    *("output", "output_file", "query_file", "universe_scope"),  # Of a query that failed.
+)
 _CONFIGURED = ("aquery", "cquery")
 
 

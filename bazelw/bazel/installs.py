@@ -32,6 +32,10 @@ def on_path(name: str) -> list[str]:
     return [path for path in paths if files.is_file(path)]
 
 
+def first_on_path(name: str) -> str:
+    return next(filter(files.is_file, (os.path.join(folder, name) for folder in path_folders())), "")
+
+
 def renamed(launchers: list[str]) -> list[Install]:
     """Those on PATH, beside the real file of a plain `bazel`, and in the installers' folders."""
     beside = [os.path.dirname(os.path.realpath(launcher)) for launcher in launchers]

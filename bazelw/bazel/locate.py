@@ -39,6 +39,12 @@ class Bazel:
         named = installs.version_in_name(os.path.basename(os.path.realpath(self.path)))
         return named or installs.release_in(self.label())
 
+    def evident_version(self) -> str:
+        """As `version`, but empty where only running it would tell."""
+        obeys_pin = launchers.is_bazelisk(self.path) or launchers.is_installer_script(self.path)
+        pinned = self.pin.label if self.pin and obeys_pin and is_release(self.pin.label) else ""
+        return pinned or installs.version_in_name(os.path.basename(os.path.realpath(self.path)))
+
     def label(self) -> str:
         """The version as Bazel itself words it, on which its reading of rc files depends."""
         if self._label is None:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
     Version = Callable[[], str]
 
+PLATFORM = os.uname().sysname.lower().replace("darwin", "macos")
 _PARENTS = dict.fromkeys(("coverage", "cquery", "fetch", "vendor"), "test") | dict.fromkeys(
     ("test", "run", "info", "clean", "config", "aquery", "mobile-install", "print_action", "canonicalize-flags"),
     "build",
@@ -99,9 +100,8 @@ class RcFiles:
         options = Options(self._expand([*self.section(command), *map(Option, invocation.arguments)], command, ()))
         if options.is_on(_PLATFORM_SWITCH):
             # Only the last mention counts, and the platform's config expands there.
-            platform = os.uname().sysname.lower().replace("darwin", "macos")
             after = len(options) - options[::-1].index(options.named(_PLATFORM_SWITCH)[-1])
-            options[after:after] = self._expand(self.section(command, platform), command, (platform,))
+            options[after:after] = self._expand(self.section(command, PLATFORM), command, (PLATFORM,))
         return options
 
     def startup_in_force(self, invocation: Invocation) -> Options:

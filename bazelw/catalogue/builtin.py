@@ -41,7 +41,7 @@ def load() -> tuple[Remedy, ...]:
 
 def sample_lines(remedy: Remedy) -> list[str]:
     """A few lines of a log that it matches."""
-    if remedy.source:
+    if remedy.source or remedy.id not in paths():
         samples = remedy.examples.match
     else:
         samples = tomli.loads(paths()[remedy.id].read_text(encoding="utf-8")).get("examples", {}).get("match")

@@ -12,6 +12,7 @@ from rich.text import Text
 
 from bazelw.bazel import workspace
 from bazelw.catalogue import builtin
+from bazelw.catalogue.standalone import SETUP_CHANGED
 from bazelw.cli.usage import UsageError
 from bazelw.config import settings
 from bazelw.model.change import AddFlags, Fix
@@ -23,7 +24,7 @@ from bazelw.system.words import unknown
 
 def run(options: argparse.Namespace) -> int:
     in_force = settings.in_force(workspace.find_root())
-    remedies = {remedy.id: remedy for remedy in (*builtin.load(), *in_force.own_remedies.values())}
+    remedies = {remedy.id: remedy for remedy in (*builtin.load(), SETUP_CHANGED, *in_force.own_remedies.values())}
     levels = {remedy.id: level_of(remedy) for remedy in remedies.values()}
     levels |= {remedy_id: permission.value for remedy_id, permission in in_force.permissions.items()}
     if options.id is None:

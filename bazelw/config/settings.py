@@ -19,6 +19,7 @@ import msgspec
 import tomli
 
 from bazelw.catalogue import builtin, team
+from bazelw.catalogue.standalone import SETUP_CHANGED
 from bazelw.config import location
 from bazelw.config.options import Options
 from bazelw.model.mode import Mode, Permission
@@ -174,7 +175,7 @@ def _targets_by_command(given: _DefaultTargets) -> dict[str, tuple[str, ...]]:
 
 
 def _set_permission(settings: Settings, remedy_id: str, value: object, is_users_own: bool) -> None:
-    ids = [*builtin.paths(), *settings.own_remedies]
+    ids = [*builtin.paths(), SETUP_CHANGED.id, *settings.own_remedies]
     if remedy_id not in ids:
         raise FormatError(unknown("remedy", remedy_id, ids))
     try:
@@ -184,7 +185,7 @@ def _set_permission(settings: Settings, remedy_id: str, value: object, is_users_
         raise
     is_demoted = settings.permissions.get(remedy_id) in (Permission.ADVICE, Permission.OFF)
     promotes = permission is Permission.AUTO or (permission is Permission.ASK and is_demoted)
-    is_builtin = remedy_id not in settings.own_remedies
+    is_builtin = remedy_id in builtin.paths() and remedy_id not in settings.own_remedies
     if promotes and not is_users_own and is_builtin and builtin.load_one(remedy_id).fix_spec.deletes:
         raise FormatError("this fix deletes files, so only your own config file can promote it")
     settings.permissions[remedy_id] = permission

@@ -10,17 +10,21 @@ from bazelw.bazel import launchers
 from bazelw.bazel.client import Client
 from bazelw.bazel.invocation import ANSWERING, FETCHING, TESTING
 from bazelw.bazel.locate import Bazel
+from bazelw.catalogue.standalone import SETUP_CHANGED
 from bazelw.checks import engine
 from bazelw.checks.source import Build
 from bazelw.config.settings import Settings
 from bazelw.model.attempt import BAD_COMMAND_LINE, BUILD_FAILED, TESTS_FAILED, Attempt, Obstacle
+from bazelw.model.diagnosis import Diagnosis
 from bazelw.model.failure import Failure, Kind
 from bazelw.model.label import Label
 from bazelw.model.mode import Permission
 from bazelw.parse import causes, genuine, parser
 from bazelw.parse.parser import Event
+from bazelw.repair import changes
 from bazelw.repair.failed_tests import failed_tests
 from bazelw.repair.run import Run
+from bazelw.system import crash
 from bazelw.workspace.tree import Tree
 
 # The client ends with these before any server has begun a build.
@@ -42,7 +46,18 @@ def examine(run: Run, build: Build, settings: Settings, permissions: Mapping[str
     # This comes first, since a check that asks Bazel takes the lock too.
     obstacle = _obstacle_in(run, build, Event.PROGRAM_STARTED in messages)
     diagnoses = engine.diagnose(build, settings.remedies(), permissions)
+    # A later attempt differs from the last good build by bazelw's own fixes.
+    if run.number == 1 and permissions.get(SETUP_CHANGED.id) is not Permission.OFF:
+        diagnoses = _with_changes(build, diagnoses)
     return Attempt(run.exit_code, tuple(build.failures), tuple(diagnoses), obstacle, run.was_cut_short)
+
+
+def _with_changes(build: Build, diagnoses: list[Diagnosis]) -> list[Diagnosis]:
+    try:
+        return changes.with_changes(build, diagnoses)
+    except Exception as error:
+        crash.report("the look at the last good build", error)
+        return diagnoses
 
 
 def failures_in(build: Build, messages: list[Failure | Event]) -> list[Failure]:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from bazelw.bazel.locate import Bazel, NoBazelError
     from bazelw.config.options import Options
     from bazelw.repair.attempts import Runner
+    from bazelw.repair.last_good import GoodBuild
     from bazelw.repair.run import Run
     from bazelw.repair.store import Remembered
 
@@ -101,6 +102,12 @@ def repair(runner: Runner, recalled: list[Remembered], options: Options) -> int:
     except Exception as error:
         report_crash("the diagnosis", error)
         return runner.runs[0].exit_code
+
+
+def record_setup(root: str, bazel: Bazel, typed: Invocation, build: GoodBuild) -> None:
+    from bazelw.repair import setup
+
+    setup.record(root, bazel, typed, build)
 
 
 def publish(runs: list[Run], status: int, root: str | None) -> None:

@@ -6,7 +6,6 @@ No text in the output can prove that a program did not start. With --script_path
 from __future__ import annotations
 
 import os
-import time
 
 from bazelw.bazel.invocation import Invocation
 from bazelw.bazel.pin import numbers
@@ -78,14 +77,11 @@ class RunScript:
 
     def discard(self) -> None:
         """Also removes the scripts of runs that were killed."""
-        folder = os.path.dirname(self._path)
-        for name in files.list_folder(folder):
-            path = os.path.join(folder, name)
-            try:
-                if path == self._path or time.time() - os.stat(path).st_mtime > _SECONDS_UNTIL_ABANDONED:
-                    os.unlink(path)
-            except OSError:
-                pass
+        try:
+            os.unlink(self._path)
+        except OSError:
+            pass  # The build failed, so there is none.
+        files.remove_older(os.path.dirname(self._path), _SECONDS_UNTIL_ABANDONED)
 
 
 def _private_folder() -> str:

@@ -9,6 +9,7 @@ from bazelw.bazel.invocation import ANSWERING, BUILDING, COMMANDS, FETCHING, Inv
 from bazelw.bazel.locate import Bazel, NoBazelError, Search
 from bazelw.config import location
 from bazelw.config.options import Options
+from bazelw.repair import last_good
 from bazelw.repair.run import Run
 from bazelw.start import crossing, handover, hints, run_script, signal
 from bazelw.start.channel import standard_streams_are_open, stderr_is_discarded
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 _WATCHED = BUILDING | FETCHING | ANSWERING
 # Bazelisk's own: the first starts no Bazel, and the others fail builds on purpose.
 _HANDED_OVER = ("--print_env", "--migrate", "--bisect")
+_USUAL_MODES = ("", "auto", "fix", "strict")
 
 
 def run(argv: list[str], can_help: bool, options: Options) -> NoReturn:
@@ -86,19 +88,19 @@ def _watch(
     try:
         first = runner.start(typed, invocation)
         # The settings are read while Bazel starts, so that a typo in them is told before its output.
-        has_settings = location.paths(runner.bazel.root) or location.mode_variable() not in (
-            "",
-            "auto",
-            "fix",
-            "strict",
-        )
-        team_hints = crossing.read_settings(runner.bazel.root) if has_settings else []
+        team_hints = crossing.read_settings(runner.bazel.root) if _needs_settings(runner.bazel, typed) else []
         runner.wait()
         if runner.is_stopped or not _needs_a_look(first, team_hints):
             return first.status
         return crossing.repair(runner, recalled, options)
     except Interrupted:
         return -signal.SIGTERM
+
+
+def _needs_settings(bazel: Bazel, typed: Invocation) -> bool:
+    if typed.command in ANSWERING:
+        return False  # It may well end before they are read.
+    return bool(location.paths(bazel.root)) or location.mode_variable() not in _USUAL_MODES
 
 
 def _needs_a_look(run: Run, team_hints: list[str]) -> bool:
@@ -113,7 +115,22 @@ def _finish(runner: Runner, status: int) -> NoReturn:
     status = runner.status_after_signal(status)
     if _is_to_be_published(runner.runs):
         crossing.publish(runner.runs, status, runner.bazel.root)
+    if status == 0 and not environ.in_ci():
+        _note_good_build(runner.bazel, runner.runs[-1])
     runner.finish(status)
+
+
+def _note_good_build(bazel: Bazel, run: Run) -> None:
+    if not bazel.root or run.typed.command not in BUILDING:
+        return
+    try:
+        build = last_good.GoodBuild.of(bazel.root, run.typed, run.started)
+        if not last_good.renew(bazel.root, bazel, run.typed, build) and last_good.can_be_saved():
+            crossing.record_setup(bazel.root, bazel, run.typed, build)
+    except OSError:
+        pass  # A later failure then goes without its `changed` row.
+    except Exception as error:
+        crossing.report_crash("the record of a good build", error)
 
 
 def _is_to_be_published(runs: list[Run]) -> bool:

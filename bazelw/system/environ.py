@@ -3,6 +3,7 @@
 Every command loads this, so it imports next to nothing.
 """
 
+import binascii
 import os
 import sys
 
@@ -27,8 +28,6 @@ def restore() -> None:
 
 def _as_received() -> bytes | None:
     if snapshot := os.environ.pop(SNAPSHOT, ""):
-        import binascii
-
         return binascii.a2b_base64(snapshot)
     try:
         with open("/proc/self/environ", "rb") as file:
@@ -51,8 +50,12 @@ def state_folder() -> str:
 
 def store_file(root: str) -> str:
     """Where a workspace's remembered fixes are, if it has any."""
+    return os.path.join(state_folder(), "workspaces", f"{workspace_key(root)}.json")
+
+
+def workspace_key(root: str) -> str:
     digest = int.from_bytes(os.fsencode(root), "big") % 0xFFFFFFFFFFFFFFC5  # A prime; hashlib is slow to import.
-    return os.path.join(state_folder(), "workspaces", f"{digest:016x}.json")
+    return f"{digest:016x}"
 
 
 def cache_folder() -> str:

@@ -2,6 +2,8 @@
 
 import os
 import stat
+import time
+from binascii import crc32
 
 
 def status(path: str) -> os.stat_result | None:
@@ -68,15 +70,22 @@ def list_folder(path: str) -> list[str]:
         return []
 
 
+def remove_older(folder: str, seconds: float) -> None:
+    for name in list_folder(folder):
+        try:
+            if time.time() - os.stat(path := os.path.join(folder, name)).st_mtime > seconds:
+                os.unlink(path)
+        except OSError:
+            pass  # Another command has just removed it.
+
+
 def stamp(path: str) -> str:
     """Changes when the file does: by content if it is small, so that a mere touch does not count."""
-    import binascii
-
     if not (found := status(path)):
         return "absent"
     if found.st_size > 1 << 19:
         return f"{found.st_size}@{found.st_mtime_ns}"
-    return f"{found.st_size}#{binascii.crc32(read_bytes(path)):08x}"
+    return f"{found.st_size}#{crc32(read_bytes(path)):08x}"
 
 
 def write_atomically(path: str, data: bytes, mode: int = 0o666, is_cache: bool = False) -> None:

@@ -81,6 +81,7 @@ def test_success_loads_nothing_slow(user, fake):
         "os._exit = lambda _: sys.exit(' '.join(sys.modules))\ndrop_in()"
     )
     clone = BAZEL.parent.parent
+    user.bazel("build", "//:b")  # The first good build records the setup.
     loaded = user.run(clone / ".venv/bin/python", "-IS", "-c", start, clone, "build", "//:a").stderr.split()
     assert "bazelw.start.child" in loaded
     assert not {"re", "enum", "typing", "subprocess", "json", "collections", "threading"} & set(loaded)

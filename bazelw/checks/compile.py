@@ -10,7 +10,10 @@ from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Build, SavedLog, Source, needs_build
 from bazelw.checks.toolchain import actions, standards, trials
-from bazelw.model.change import Fix, RunBazel
+from bazelw.checks.toolchain.actions import Action
+from bazelw.checks.toolchain.standards import Wanted
+from bazelw.checks.toolchain.trials import InconclusiveError
+from bazelw.model.change import Fix, Level, RunBazel
 from bazelw.system import files
 from bazelw.workspace import tree
 
@@ -39,28 +42,47 @@ _STANDARD_HEADERS = {
     "functional": "function",
     "utility": "exchange",
 }
+_NO_FLAG_HELPS = ("Use a newer compiler, chosen with --repo_env=CC=, or a version of the code that needs less.",)
+_UNWRITABLE_CACHE = {"CCACHE_DIR": f"{os.devnull}/cache", "CCACHE_TEMPDIR": f"{os.devnull}/tmp"}
+_MOST_WARNINGS = 8
+_WARNING_AS_ERROR = re.compile(r"\[-Werror(?:=|,-W)([a-z][\w+-]*)=?\]")
+_LET_ALL_WARNINGS_PASS = (
+    "If it is in a dependency, upgrade that, or let the warnings of dependencies pass, in .bazelrc:",
+    "| build --per_file_copt=external/.*@-w --host_per_file_copt=external/.*@-w",
+)
 _OTHER_PEOPLES_CODE = re.compile(r"(?:^|/)(?:external|third_party)/")
 _BUILT_FROM_SOURCE = re.compile(r"(?:^|/)(?:tensorflow|tsl|xla|mediapipe|absl|llvm)/")
 
 
 def cxx_standard_too_old(suspicion: Suspicion, source: Source) -> Finding | None:
-    wanted, failure = standards.wanted_by(suspicion, can_try=isinstance(source, Build)), suspicion.failure
+    wanted = standards.wanted_by(suspicion, can_try=isinstance(source, Build))
     if not wanted:
         return None
-    facts = {"standard": wanted.standard}
+    prefix, facts = "host_" if suspicion.failure.for_tool else "", {"standard": wanted.standard}
+    is_set_lower = standards.is_set_lower(source, prefix, wanted)
+    advice = standards.advice_for(source, prefix, f"-std=c++{wanted.standard}") if is_set_lower else []
     if isinstance(source, SavedLog):
-        return Finding(facts=facts)
+        return Finding(facts=facts, advice=advice)
     if source.client.is_running:
         return Finding(facts=facts, fix=standards.fix_while_running(source, suspicion, wanted))
-    candidates = [] if source.runs_remotely else actions.failed_actions(source, failure)
+    try:
+        return _try_newer_standards(suspicion, source, wanted)
+    except InconclusiveError as error:
+        is_likely = wanted.demand or (is_set_lower and standards.wanted_by(suspicion, can_try=False))
+        return dataclasses.replace(error.finding(facts), advice=advice) if is_likely else None
+
+
+def _try_newer_standards(suspicion: Suspicion, build: Build, wanted: Wanted) -> Finding | None:
+    candidates = [] if build.runs_remotely else actions.failed_actions(build, suspicion.failure)
+    if not candidates:
+        raise InconclusiveError(actions.why_unproved(build))
     for action in candidates:
-        if finding := standards.raise_standard(source, failure, action, wanted):
+        if finding := standards.raise_standard(build, suspicion, action, wanted):
             return finding
     if not wanted.demand:
         return None  # A name that no newer standard supplies is an ordinary mistake.
-    if not candidates:
-        return dataclasses.replace(actions.unproved(source), facts=facts)
-    return Finding([f"{candidates[0].compiler} has that standard already, or does not compile the file with it"], facts)
+    checked = f"{candidates[0].compiler} has that standard already, or does not compile the file with it"
+    return Finding([checked], {"standard": wanted.standard}, advice=_NO_FLAG_HELPS)
 
 
 def xnnpack_instructions(suspicion: Suspicion, source: Source) -> Finding | None:
@@ -74,10 +96,13 @@ def xnnpack_instructions(suspicion: Suspicion, source: Source) -> Finding | None
         return None
     action = actions.local_action(source, suspicion.failure)
     if not action:
-        return dataclasses.replace(actions.unproved(source), facts=facts)
+        return actions.unproved(source, facts)
     family = _XNNPACK_ARM if "-march" in option else _XNNPACK_X86
     still_on = [name for name in family if name in known and source.options.define(f"xnn_enable_{name}") != "false"]
-    lacking = [name for name in still_on if not trials.accepts(action, family[name])]
+    try:
+        lacking = [name for name in still_on if not trials.accepts(action, family[name])]
+    except InconclusiveError as error:
+        return error.finding(facts)
     if feature not in lacking:
         return Finding([f"this XNNPACK has no xnn_enable_{feature} that is still on"], facts)
     fix = trials.proved_fix(action, *(f"--define=xnn_enable_{name}=false" for name in lacking))
@@ -96,30 +121,50 @@ def ccache_in_sandbox(suspicion: Suspicion, build: Build) -> Finding | None:
     action = actions.local_action(build, suspicion.failure)
     if not action:
         return actions.unproved(build)
-    if not trials.accepts(action, "-O0") or (action.for_tool and not build.client.knows_flag("host_action_env")):
+    try:
+        fails_without_cache = not trials.compiles_empty_file(action, [], env=_UNWRITABLE_CACHE)
+        works = trials.compiles_empty_file(action, [], env=_UNWRITABLE_CACHE | {"CCACHE_DISABLE": "1"})
+    except InconclusiveError as error:
+        return error.finding()
+    if not works or (action.for_tool and not build.client.knows_flag("host_action_env")):
         return Finding([f"{action.compiler} cannot be made to work without its cache"])
     fix = trials.proved_fix(action, f"--{action.flag_prefix}action_env=CCACHE_DISABLE=1")
+    if not fails_without_cache:
+        checked = f"outside the sandbox, {action.compiler} works with or without CCACHE_DISABLE=1"
+        return Finding([checked], fix=dataclasses.replace(fix, level=Level.ASK))
     return Finding([f"{action.compiler} works with CCACHE_DISABLE=1"], fix=fix)
 
 
-@needs_build
-def werror_new_compiler(suspicion: Suspicion, build: Build) -> Finding | None:
+def werror_new_compiler(suspicion: Suspicion, source: Source) -> Finding | None:
     """A pasted log rarely shows whose code it is, and there the advice says what to do in either case."""
-    if not suspicion.failure.is_external:
+    failure = suspicion.failure
+    names = list(dict.fromkeys(_WARNING_AS_ERROR.findall(failure.text)))[:_MOST_WARNINGS]
+    if isinstance(source, SavedLog):
+        return Finding(advice=() if names else _LET_ALL_WARNINGS_PASS)
+    if not failure.is_external:
         return None
-    action = actions.local_action(build, suspicion.failure)
-    names = re.findall(r"\[-Werror(?:=|,-W)([a-z][\w+-]*)=?\]", suspicion.failure.text)
-    flags = [f"-Wno-error={name}" for name in dict.fromkeys(names)][:8]
-    if not action or not flags:
-        return actions.unproved(build)
-    # gcc fails on a name that it does not know, and warns when a C file gets one meant for C++.
-    kind = "copt" if all(trials.accepts(action, flag) for flag in flags) else "cxxopt"
-    language = "c" if action.value_of("-c").endswith(".c") else "c++"
+    if not names:
+        return Finding(advice=_LET_ALL_WARNINGS_PASS)
+    if not (action := actions.local_action(source, failure)):
+        return actions.unproved(source)
+    try:
+        return _let_warnings_pass(action, names, suspicion.evidence)
+    except InconclusiveError as error:
+        return error.finding()
+
+
+def _let_warnings_pass(action: Action, names: list[str], evidence: str) -> Finding:
+    flags = [f"-Wno-error={name}" for name in names]
+    # The rule's own -Werror=NAME comes after any --copt, though not after the trial's flags.
     is_undone = any(f"-Werror={name}" in action.args for name in names)
-    if is_undone or not all(trials.accepts(action, flag, language) for flag in flags):
-        return Finding([f"{action.compiler} would not heed {flags[0]} here"])
+    result = trials.Recompile(action, evidence, needs_code=True).adding(*flags)
+    if is_undone or not (result.ok or set(_WARNING_AS_ERROR.findall(result.stderr)) - set(names)):
+        return Finding([f"{flags[0]} in --copt would not be enough here"], advice=_LET_ALL_WARNINGS_PASS)
+    # gcc warns when a C file gets a name that is meant for C++.
+    kind = "copt" if all(trials.accepts(action, flag) for flag in flags) else "cxxopt"
     fix = trials.proved_fix(action, *(f"--{action.flag_prefix}{kind}={flag}" for flag in flags))
-    return Finding([f"the rule is a dependency's, and {action.compiler} accepts {' '.join(flags)}"], fix=fix)
+    checked = f"the rule is a dependency's, and {action.compiler} gets past this with {' '.join(flags)}"
+    return Finding([checked], {"kind": kind}, fix=fix)
 
 
 def missing_std_include(suspicion: Suspicion, source: Source) -> Finding | None:
@@ -134,9 +179,12 @@ def missing_std_include(suspicion: Suspicion, source: Source) -> Finding | None:
         return Finding(facts=facts)
     action = actions.local_action(source, suspicion.failure)
     if not action or header not in _INCLUDABLE:
-        return dataclasses.replace(actions.unproved(source), facts=facts)
-    if not trials.check_source_again(action, [f"-include{header}"]).ok:
-        return None
+        return actions.unproved(source, facts)
+    try:
+        if not trials.Recompile(action, suspicion.evidence).adding(f"-include{header}").ok:
+            return None
+    except InconclusiveError as error:
+        return error.finding(facts)
     fix = trials.proved_fix(action, f"--{action.flag_prefix}cxxopt=-include{header}")
     return Finding([f"{action.compiler} compiles the file once <{header}> is included"], facts, fix=fix)
 

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import dataclasses
-import glob
 import os
 import re
 
 from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Build, needs_build
-from bazelw.checks.toolchain import actions, int128, libraries, trials
+from bazelw.checks.toolchain import actions, int128, libraries, linker, own_symbols, trials
 from bazelw.checks.toolchain.actions import Action
-from bazelw.model.change import Fix
+from bazelw.checks.toolchain.own_symbols import Claim
+from bazelw.checks.toolchain.trials import InconclusiveError
+from bazelw.model.change import Fix, Level
 from bazelw.model.failure import Failure
+from bazelw.model.remedy import Remedy
 from bazelw.system import files
 from bazelw.system.words import listing
 
@@ -26,6 +28,7 @@ _STAY_SPLIT = (
 )
 # From this release on, the Linux sandbox has a /tmp of its own.
 _PRIVATE_TMP = (7,)
+_LINKERS = ("lld", "gold", "bfd")
 
 
 @needs_build
@@ -34,39 +37,74 @@ def system_library(suspicion: Suspicion, build: Build) -> Finding | None:
     typical = [symbol for symbol in failure.symbols if libraries.is_typical(remedy, symbol)]
     facts = {"symbols": listing(typical)} if typical else {}
     resolution = libraries.resolve(build, failure)
-    if resolution is None:
-        return dataclasses.replace(actions.unproved(build), facts=facts) if typical else None
-    action = actions.failed_action(build, failure)
-    if not action:
+    if resolution.doubt:
+        return Finding([f"nothing: {resolution.doubt}"], facts) if typical else None
+    claims = resolution.claims.get(remedy.id, [])
+    if not (action := actions.failed_action(build, failure)) or any(claim.is_certain for claim in claims):
         return None
     if remedy.id not in resolution.flags:
-        is_absent = resolution.unknown in typical and not libraries.is_installed(action, remedy, resolution.unknown)
-        return Finding([f"{action.compiler} finds no library that has it"], facts) if is_absent else None
+        return _library_is_absent(action, remedy, resolution.unknown, facts) if resolution.unknown in typical else None
     flags = resolution.flags[remedy.id]
     facts = facts or {"symbols": listing(resolution.gains[remedy.id])}
     checked = [f"{action.compiler} finds it with {' '.join(flags)}"]
-    if resolution.unknown:
-        return Finding([*checked, f"no system library has {resolution.unknown}, so a retry would fail too"], facts)
+    if unknown := resolution.unknown:
+        return Finding([*checked, f"no system library has {unknown}, so a retry would fail too"], facts)
+    if own := resolution.own:
+        return Finding([*checked, f"{own[0].symbol} is the project's own, so a retry would fail too"], facts)
     fix = trials.proved_fix(action, *(f"--{action.flag_prefix}linkopt={flag}" for flag in flags))
     facts |= {"linkopts": ", ".join(f'"{flag}"' for flag in flags), "place": build.shown(failure.location or "")}
+    if doubt := _doubt_about(claims[0], build) if claims else _doubt_about_other_links(remedy, build):
+        return Finding([*checked, doubt], facts, fix=dataclasses.replace(fix, level=Level.ASK))
     return Finding(checked, facts, fix=fix)
+
+
+def _library_is_absent(action: Action, remedy: Remedy, symbol: str, facts: dict[str, str]) -> Finding | None:
+    try:
+        is_absent = libraries.is_absent(action, remedy, symbol)
+    except InconclusiveError as error:
+        return error.finding(facts)
+    return Finding([f"{action.compiler} finds no library that has it"], facts) if is_absent else None
+
+
+def _doubt_about(claim: Claim, build: Build) -> str:
+    if not claim.path:
+        return f"the workspace is too large to make sure that it has no {claim.symbol} of its own"
+    verb = "defines" if claim.defines else "declares"
+    return f"{build.shown(claim.path)} {verb} a {claim.symbol} too, which may be the one that is meant"
+
+
+def _doubt_about_other_links(remedy: Remedy, build: Build) -> str:
+    claim = own_symbols.bystander(build, lambda name: libraries.is_typical(remedy, name))
+    if not claim:
+        return ""
+    return f"{build.shown(claim.path)} has its own {claim.symbol}, and the flag could replace that in another target"
+
+
+@needs_build
+def link_own_symbol(suspicion: Suspicion, build: Build) -> Finding | None:
+    if not (own := libraries.resolve(build, suspicion.failure).own):
+        return None
+    return Finding(facts={"symbols": own[0].symbol, "file": build.shown(own[0].path)})
 
 
 @needs_build
 def link_int128_helper(suspicion: Suspicion, build: Build) -> Finding | None:
     resolution = libraries.resolve(build, suspicion.failure)
-    action = actions.failed_action(build, suspicion.failure) if resolution else None
-    if not resolution or not action:
+    if resolution.doubt:
+        return Finding([f"nothing: {resolution.doubt}"])
+    if not (action := actions.failed_action(build, suspicion.failure)):
         return actions.unproved(build)
     if not resolution.needs_supply and resolution.unknown not in suspicion.symbols:
         return None
     checked = [f"no library of {action.compiler} has it, so -lgcc would change nothing"]
     if resolution.unknown:
         return Finding([*checked, f"bazelw cannot supply {resolution.unknown}"])
-    if not int128.is_proved_for(action):
-        return Finding([*checked, "bazelw's own routine is proved for little-endian 32-bit ARM only"])
     try:
+        if not int128.is_proved_for(action):
+            return Finding([*checked, "bazelw's own routine is proved for little-endian 32-bit ARM only"])
         archive = int128.supply(action)
+    except InconclusiveError as error:
+        return Finding([*checked, str(error)])
     except OSError as error:
         return Finding([*checked, f"bazelw's own routine could not be stored: {error}"])
     if not archive:
@@ -114,7 +152,7 @@ def link_fpic(suspicion: Suspicion, build: Build) -> Finding | None:
         return actions.unproved(build)
     complaints = "\n".join(line for line in failure.output if re.search(r"reloc|>>> referenced by|>>>    ", line))
     objects = re.findall(r"([^\s:()]{1,500}\.(?:a|lo|o))(?:\(([^\s:()]+\.o)\))?", complaints)
-    if foreign := [path for path, member in objects if not _was_compiled_by_bazel(link, path, member)]:
+    if foreign := [path for path, member in objects if not link.objects(path, member)]:
         return Finding([f"Bazel did not compile {foreign[0]}, so no flag can change it"])
     has_flag = "-fPIC" in build.options.values(f"{link.flag_prefix}copt")
     if not objects or has_flag or any(".pic." in path + member for path, member in objects):
@@ -122,28 +160,25 @@ def link_fpic(suspicion: Suspicion, build: Build) -> Finding | None:
     return Finding([f"Bazel compiled {objects[0][0]} itself"], fix=Fix.adding(f"--{link.flag_prefix}copt=-fPIC"))
 
 
-def _was_compiled_by_bazel(link: Action, path: str, member: str) -> bool:
-    if not path.startswith("bazel-out/") or not os.path.exists(link.path(path)):
-        return False
-    if not member:
-        return "/_objs/" in path
-    folder, name = os.path.split(link.path(path))
-    objects = os.path.join(folder, "_objs", os.path.splitext(name)[0].removeprefix("lib"))
-    return bool(glob.glob(f"{glob.escape(objects)}/**/{glob.escape(member)}", recursive=True))
-
-
 @needs_build
 def other_linker(suspicion: Suspicion, build: Build) -> Finding | None:
     action = actions.local_action(build, suspicion.failure)
     if not action:
         return actions.unproved(build)
-    in_use = ("bfd", *(argument.partition("=")[2] for argument in action.args if argument.startswith("-fuse-ld=")))[-1]
+    in_use = linker.name_in(action) or "bfd"
+    try:
+        name = next((name for name in _LINKERS if not in_use.endswith(name) and _links_with(action, name)), None)
+    except InconclusiveError as error:
+        return error.finding()
+    if not name:
+        return Finding([f"the link asks for {in_use}, and no other linker here can take its place"])
+    fix = trials.proved_fix(action, f"--{action.flag_prefix}linkopt=-fuse-ld={name}")
+    return Finding([f"the link asks for {in_use}; {action.compiler} can link with {name}"], fix=fix)
+
+
+def _links_with(action: Action, name: str) -> bool:
     # bfd does not know --start-lib, which Bazel passes once it has detected gold or lld.
     needs = ["-Wl,--start-lib", "-Wl,--end-lib"] if "-Wl,--start-lib" in action.args else []
-    for name in ("lld", "gold", "bfd"):
-        args = tuple(argument for argument in (*action.args, f"-fuse-ld={name}") if argument != "-shared")
-        with trials.linker_of(dataclasses.replace(action, args=args)) as linker:
-            if not in_use.endswith(name) and linker.lacks([], needs) == []:
-                fix = trials.proved_fix(action, f"--{action.flag_prefix}linkopt=-fuse-ld={name}")
-                return Finding([f"the link asks for {in_use}; {action.compiler} can link with {name}"], fix=fix)
-    return Finding([f"the link asks for {in_use}, and no other linker here can take its place"])
+    args = tuple(argument for argument in (*action.args, f"-fuse-ld={name}") if argument != "-shared")
+    with linker.linker_of(dataclasses.replace(action, args=args)) as trial:
+        return trial.lacks([], needs) == []

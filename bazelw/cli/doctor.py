@@ -10,6 +10,7 @@ from bazelw.bazel import installs, launchers, workspace
 from bazelw.bazel.locate import Bazel, NoBazelError, Search
 from bazelw.checks.toolchain import trials
 from bazelw.checks.toolchain.actions import Action
+from bazelw.checks.toolchain.linker import linker_of
 from bazelw.config import location, settings
 from bazelw.repair import store
 from bazelw.report import blocks
@@ -116,11 +117,13 @@ def _toolchain() -> list[Row]:
     if not path:
         return [(_BROKEN, f"CC names {wanted}, which is not found") if wanted else ("compiler", "none found"), linkers]
     action = Action(os.path.abspath(path), (), "/", for_tool=False)
-    version = trials.run(action, ["--version"]).stdout.partition("\n")[0]
-    with trials.linker_of(action) as linker:
-        trial = (
-            ("trial", "a small program links") if linker.lacks([]) == [] else (_BROKEN, "a small program does not link")
-        )
+    version = process.run([action.compiler, "--version"], 20).stdout.partition("\n")[0]
+    try:
+        with linker_of(action) as linker:
+            links = linker.lacks([]) == []
+    except trials.InconclusiveError:
+        links = False
+    trial = ("trial", "a small program links") if links else (_BROKEN, "a small program does not link")
     return [("compiler", f"{path}: {version}"), linkers, trial]
 
 

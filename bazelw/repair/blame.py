@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import re
 from collections.abc import Sequence
 
@@ -58,12 +57,14 @@ def _reaches(flag: Argument, failure: Failure) -> bool:
 
 def _fails_without(flags: Sequence[Argument], failure: Failure, build: Build) -> bool:
     """Compiles the one file again. That counts only if a trial with the flags gives the error that Bazel showed."""
-    action, place = actions.local_action(build, failure), re.match(r"\S+:\d+:", failure.cause)
-    if not action or not place or place[0] not in trials.check_source_again(action, []).stderr:
+    action = actions.local_action(build, failure)
+    if not action or not re.match(r"\S+:\d+:", failure.cause):
         return False
     args = list(reversed(action.args))
     for flag in flags:
         if flag.value in args:
             args.remove(flag.value)
-    without = dataclasses.replace(action, args=tuple(reversed(args)))
-    return trials.check_source_again(without, []).exit_code not in (0, None)
+    try:
+        return not trials.Recompile(action, failure.cause).with_arguments(args[::-1]).ok
+    except trials.InconclusiveError:
+        return False

@@ -37,10 +37,10 @@ def test_a_failure_is_paid_for_once(real):
 def test_remembered_fixes_and_a_missing_target_work_together(real):
     real.write(SPLIT_FRAMEWORK | {".bazelrc": SPLIT + MONOLITHIC, "README.md": "    bazel build -c opt //:app\n"})
     real.write({"lib/BUILD": NEEDS_LIBGCC["BUILD"], "lib/app.c": NEEDS_LIBGCC["app.c"]})
-    real.fixes("build", "-c", "opt", "//lib:app")
+    real.fixes("build", "-c", "opt", "//lib:app")  # Its -lgcc is not for //:app.
     first, second = (real.fixes("build", "-c", "opt") for _ in range(2))
     assert (len(first.attempts), len(second.attempts)) == (3, 2)
-    assert second.added == ["//:app", "--linkopt=-lgcc", "--config=monolithic"]
+    assert second.added == ["//:app", "--config=monolithic"]
 
 
 def test_cross_fix_leaves_the_host_alone_and_saves_under_its_config(real):

@@ -8,6 +8,7 @@ import json
 import os
 import re
 import shlex
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from bazelw.bazel import query, workspace
@@ -20,6 +21,7 @@ from bazelw.system import files
 LINK_INPUT = re.compile(r"[^-@].*\.(?:o|lo|a|so(?:\.\d+)*|rlib|dylib)")
 # These choose which programs the compiler runs.
 _CHOOSES_TOOLS = ("-B", "-fuse-ld", "--ld-path", "--gcc-toolchain", "--sysroot", "--specs", "-specs", "-resource-dir")
+_CONSISTENT_LABELS = (6, 5)
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,16 @@ class Action:
 
     def value_of(self, option: str) -> str:
         return next((value for word, value in zip(self.args, self.args[1:], strict=False) if word == option), "")
+
+    def objects(self, path: str, member: str = "") -> list[str]:
+        """Where Bazel put the object that a linker names as `path`, or as `path(member)`, if Bazel compiled it."""
+        if not path.startswith("bazel-out/") or not os.path.exists(self.path(path)):
+            return []
+        if not member:
+            return [self.path(path)] if "/_objs/" in path else []
+        folder, name = os.path.split(self.path(path))
+        objects = os.path.join(folder, "_objs", os.path.splitext(name)[0].removeprefix("lib"))
+        return glob.glob(f"{glob.escape(objects)}/**/{glob.escape(member)}", recursive=True)
 
     @property
     def flag_prefix(self) -> str:
@@ -61,11 +73,15 @@ def local_action(build: Build, failure: Failure) -> Action | None:
     return None if build.runs_remotely else failed_action(build, failure)
 
 
-def unproved(build: Build) -> Finding:
-    """For a check that has no action to try its fix on."""
+def why_unproved(build: Build) -> str:
     if build.runs_remotely:
-        return Finding(["nothing: the action runs remotely, so a trial on this machine would prove nothing"])
-    return Finding(["nothing: the failure could not be reproduced from Bazel's records"])
+        return "the action runs remotely, so a trial on this machine would prove nothing"
+    return "the failure could not be reproduced from Bazel's records"
+
+
+def unproved(build: Build, facts: Mapping[str, str] | None = None) -> Finding:
+    """For a check that has no action to try its fix on."""
+    return Finding([f"nothing: {why_unproved(build)}"], facts or {})
 
 
 @once
@@ -158,6 +174,8 @@ def _as_pattern(name: str) -> str:
 def _aquery(build: Build, kind: Kind, scope: str) -> list[str]:
     expression = f'mnemonic("{"CppLink" if kind is Kind.LINK else "CppCompile"}", {scope})'
     flags = [*build.client.flags_for("aquery"), "--keep_going", "--output=text"]
+    if build.version >= _CONSISTENT_LABELS:
+        flags.append("--consistent_labels")  # Else it says @dep//:x where the error says @@dep+//:x.
     result = build.client.ask("aquery", *flags, expression, seconds=45)
     return re.split(r"(?m)^(?=action ')", result.stdout)[1:]
 

@@ -11,6 +11,7 @@ import platformdirs
 from bazelw.checks.toolchain import trials
 from bazelw.checks.toolchain.actions import Action
 from bazelw.checks.toolchain.libraries import SUPPLIABLE
+from bazelw.checks.toolchain.linker import linker_of
 from bazelw.system import files
 
 SOURCE = Path(__file__).with_name("multi3.c")
@@ -18,12 +19,12 @@ _PROVED_FOR = {"__arm__", "__ARM_EABI__", "__ARMEL__", "__ELF__"}
 
 
 def is_proved_for(action: Action) -> bool:
-    return trials.macros(action) >= _PROVED_FOR
+    return trials.macros(action).keys() >= _PROVED_FOR
 
 
 def supply(action: Action) -> str | None:
     """The path of an archive with the routine, if the action's toolchain can build and link it."""
-    with trials.linker_of(action) as linker:
+    with linker_of(action) as linker:
         member = linker.compile(SOURCE.read_text(encoding="utf-8"), "-std=gnu99", "-O2", "-ffreestanding")
         if not member:
             return None

@@ -10,9 +10,11 @@ from dataclasses import dataclass, field
 
 from bazelw.catalogue import builtin
 from bazelw.checks.source import Build, once
-from bazelw.checks.toolchain import actions, trials
+from bazelw.checks.toolchain import actions, own_symbols
 from bazelw.checks.toolchain.actions import Action
-from bazelw.checks.toolchain.trials import Linker
+from bazelw.checks.toolchain.linker import Linker, is_plain_symbol, linker_of
+from bazelw.checks.toolchain.own_symbols import Claim
+from bazelw.checks.toolchain.trials import InconclusiveError
 from bazelw.model.failure import Failure
 from bazelw.model.remedy import Remedy
 
@@ -26,12 +28,22 @@ _MOST_ROUNDS = 16
 
 @dataclass
 class Resolution:
-    """`flags` and `gains` are by remedy. `unknown` is a symbol that no library had, which rules out a retry."""
+    """`flags`, `gains` and `claims` are by remedy. `unknown` is a symbol that no library had, which rules out a retry.
+
+    `doubt` says why no trial can be trusted, and then the rest is empty.
+    """
 
     flags: dict[str, list[str]] = field(default_factory=dict)
     gains: dict[str, list[str]] = field(default_factory=dict)
+    claims: dict[str, list[Claim]] = field(default_factory=dict)
     unknown: str = ""
     needs_supply: bool = False
+    doubt: str = ""
+
+    @property
+    def own(self) -> list[Claim]:
+        """The symbols that are certainly the project's own."""
+        return [claim for claims in self.claims.values() for claim in claims if claim.is_certain]
 
     def all_flags(self) -> list[str]:
         """In the catalogue's order, in which the fixes will be applied."""
@@ -39,29 +51,35 @@ class Resolution:
 
 
 @once
-def resolve(build: Build, failure: Failure) -> Resolution | None:
-    """None if no trial can be trusted."""
+def resolve(build: Build, failure: Failure) -> Resolution:
     own = [symbol for symbol in failure.symbols if not _may_be_in_a_system_library(symbol)]
     if own and not any(is_typical(remedy, name) for name in failure.symbols for remedy in _candidates()):
         return Resolution(unknown=own[0])
     action = actions.local_action(build, failure)
     if not action:
-        return None
-    with trials.linker_of(action) as linker:
-        symbols = [symbol for symbol in failure.symbols if symbol not in own]
-        if not all(map(trials.is_plain_symbol, symbols)) or any(sign in failure.text for sign in _CUT_SHORT):
-            symbols = linker.really_lacks() or [symbol for symbol in symbols if trials.is_plain_symbol(symbol)]
-        resolution = _search(linker, symbols[:_MOST_SYMBOLS])
-    if resolution and own:
+        return Resolution(doubt=actions.why_unproved(build))
+    try:
+        with linker_of(action) as linker:
+            symbols = [symbol for symbol in failure.symbols if symbol not in own]
+            if not all(map(is_plain_symbol, symbols)) or any(sign in failure.text for sign in _CUT_SHORT):
+                symbols = linker.really_lacks() or symbols
+            resolution = _search(linker, list(filter(is_plain_symbol, symbols))[:_MOST_SYMBOLS])
+    except InconclusiveError as error:
+        return Resolution(doubt=str(error))
+    if own:
         resolution.unknown = own[0]
+    gained = [symbol for symbols in resolution.gains.values() for symbol in symbols]
+    for claim in own_symbols.claims(build, failure, action, gained):
+        remedy_id = next(name for name, symbols in resolution.gains.items() if claim.symbol in symbols)
+        resolution.claims.setdefault(remedy_id, []).append(claim)
     return resolution
 
 
-def _search(linker: Linker, wanted: list[str]) -> Resolution | None:
+def _search(linker: Linker, wanted: list[str]) -> Resolution:
     """Takes one symbol at a time, since a linker may stop at the first and so hide the others."""
     resolution, missing = Resolution(), linker.lacks(wanted)
-    if not missing or set(missing).isdisjoint(wanted):
-        return None
+    if not missing or set(missing).isdisjoint(wanted):  # This is the control.
+        raise InconclusiveError(f"outside Bazel, a link with {linker.action.compiler} does not fail in the same way")
     # What the trial lacks for want of the real objects says nothing about the real link.
     ignored = set(missing) - set(wanted)
     for _ in range(_MOST_ROUNDS):
@@ -71,7 +89,7 @@ def _search(linker: Linker, wanted: list[str]) -> Resolution | None:
         if found := _library_with(linker, symbol, resolution):
             resolution.flags.setdefault(found[0], []).extend(found[1])
             if (missing := linker.lacks(wanted, resolution.all_flags())) is None:
-                return None
+                break
             resolution.gains.setdefault(found[0], []).extend(name for name in left if name not in missing)
         elif symbol == SUPPLIABLE:
             resolution.needs_supply = True
@@ -79,13 +97,13 @@ def _search(linker: Linker, wanted: list[str]) -> Resolution | None:
         else:
             resolution.unknown = symbol
             return resolution
-    return None
+    raise InconclusiveError(f"trial links with {linker.action.compiler} found no libraries that work together")
 
 
 def _library_with(linker: Linker, symbol: str, so_far: Resolution) -> tuple[str, list[str]] | None:
     for remedy in sorted(_candidates(), key=lambda remedy: not is_typical(remedy, symbol)):
-        if remedy.match.symbols and not is_typical(remedy, symbol):
-            continue  # A sanitizer's runtime defines half of libc, but only to intercept it.
+        if not _may_have(remedy, symbol):
+            continue
         for flags in remedy.fix_spec.try_linkopts:
             missing = linker.lacks([symbol], [*so_far.all_flags(), *flags])
             if missing is not None and symbol not in missing:
@@ -93,11 +111,22 @@ def _library_with(linker: Linker, symbol: str, so_far: Resolution) -> tuple[str,
     return None
 
 
-def is_installed(action: Action, remedy: Remedy, symbol: str) -> bool:
+def _may_have(remedy: Remedy, symbol: str) -> bool:
+    if is_typical(remedy, symbol):
+        return True
+    # A sanitizer's runtime defines half of libc, but only to intercept it.
+    if remedy.match.symbols:
+        return False
+    # A C++ runtime has reserved names only, and zig takes minutes to build one.
+    return symbol.startswith("_") or "c++" not in remedy.fix_spec.try_linkopts[0][0]
+
+
+def is_absent(action: Action, remedy: Remedy, symbol: str) -> bool:
     """If the library is there and lacks the symbol, the name only looks like one of its own."""
-    with trials.linker_of(action) as linker:
-        is_compilers_own = "-lgcc" in remedy.fix_spec.try_linkopts[0]  # It differs from one CPU to the next.
-        return not is_compilers_own and linker.lacks([symbol], remedy.fix_spec.try_linkopts[0]) is not None
+    flags = remedy.fix_spec.try_linkopts[0]
+    with linker_of(action) as linker:
+        # The compiler's own differs from one CPU to the next.
+        return "-lgcc" in flags or linker.lacks([symbol], flags) is None
 
 
 def _candidates() -> list[Remedy]:
@@ -110,4 +139,4 @@ def is_typical(remedy: Remedy, symbol: str) -> bool:
 
 def _may_be_in_a_system_library(symbol: str) -> bool:
     without_parameters = re.split(r"[(<]", symbol)[0]  # In those, anybody's function may mention std::.
-    return trials.is_plain_symbol(symbol) or bool(_STANDARD_CXX.search(without_parameters))
+    return is_plain_symbol(symbol) or bool(_STANDARD_CXX.search(without_parameters))

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bazelw.bazel.query import Rule
+from bazelw.bazel.rc import Option, Options
 from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
-from bazelw.checks.source import Build
+from bazelw.checks.source import Build, Source, location_of
 from bazelw.checks.targets import graph
 from bazelw.checks.toolchain import actions, trials
 from bazelw.checks.toolchain.actions import Action
@@ -62,7 +62,7 @@ def _standard_in(arguments: Sequence[str]) -> re.Match[str] | None:
     return next(filter(None, map(_STD.fullmatch, reversed(arguments))), None)
 
 
-def raise_standard(build: Build, failure: Failure, action: Action, wanted: Wanted) -> Finding | None:
+def raise_standard(build: Build, suspicion: Suspicion, action: Action, wanted: Wanted) -> Finding | None:
     """Finds the lowest newer standard under which the file compiles, or at least no longer asks for one."""
     if action.value_of("-c").endswith((".c", ".S", ".s", ".m")):
         return None
@@ -71,26 +71,65 @@ def raise_standard(build: Build, failure: Failure, action: Action, wanted: Wante
         return None
     # With no -std at all the compiler is in its GNU dialect, which the code may rely on.
     dialect = current[1] if current else "gnu"
+    recompile = trials.Recompile(action, suspicion.evidence)
     for rank, names in list(enumerate(_STANDARDS))[lowest : lowest + 2]:
         spellings = (f"-std={dialect}++{name}" for name in names)
         if not (flag := next((flag for flag in spellings if trials.accepts(action, flag, "c++")), None)):
             continue
-        result = trials.check_source_again(action, [flag])
-        if not result.ok and not (wanted.demand and rank == lowest and wanted.demand not in result.stderr):
-            continue
-        facts = {"standard": names[0]}
-        if rule := _rule_with_own_standard(build, failure):
-            advice = f"Raise the -std in the copts of {rule.label} ({build.shown(rule.location)}) to {flag}."
-            return Finding(["the rule sets its own standard, which beats any flag"], facts, advice=[advice])
-        fix = trials.proved_fix(action, f"--{action.flag_prefix}cxxopt={flag}")
-        outcome = "compiles the file" if result.ok else "gets past this error"
-        return Finding([f"{action.compiler} {outcome} with {flag}"], facts, fix=fix)
+        result = recompile.adding(flag)
+        if result.ok or (wanted.demand and rank == lowest and wanted.demand not in result.stderr):
+            outcome = "compiles the file" if result.ok else "gets past this error"
+            checked = f"{action.compiler} {outcome} with {flag}"
+            return _with_standard(build, suspicion.failure, action, flag, Finding([checked], {"standard": names[0]}))
     return None
 
 
+def _with_standard(build: Build, failure: Failure, action: Action, flag: str, found: Finding) -> Finding:
+    """A rule's own copts and --per_file_copt come after any --cxxopt, so there no added flag helps."""
+    if rule := _rule_with_own_standard(build, failure):
+        advice = f"Raise the -std in the copts of {rule.label} ({build.shown(rule.location)}) to {flag}."
+        return replace(found, checked=["the rule sets its own standard, which beats any flag"], advice=[advice])
+    in_effect = _standard_in(action.args)
+    for option in reversed(build.options.named(f"{action.flag_prefix}per_file_copt")):
+        if in_effect and in_effect[0] in str(option.argument):
+            return replace(found, advice=_advice_to_change(build, option, flag), location=location_of(option))
+    fix = trials.proved_fix(action, f"--{action.flag_prefix}cxxopt={flag}")
+    return replace(found, advice=advice_for(build, action.flag_prefix, flag), fix=fix)
+
+
+def option_in_force(source: Source, prefix: str) -> Option | None:
+    """The flag of Bazel's that sets the standard. Any --cxxopt comes after every --copt."""
+    if isinstance(source, Build):
+        options = source.options
+    else:
+        options = Options(map(Option, source.invocation.flags if source.invocation else ()))
+    candidates = [*options.named(f"{prefix}copt"), *options.named(f"{prefix}cxxopt")]
+    return next((option for option in reversed(candidates) if _STD.fullmatch(option.argument.value or "")), None)
+
+
+def is_set_lower(source: Source, prefix: str, wanted: Wanted) -> bool:
+    option = option_in_force(source, prefix)
+    current = _standard_in([option.argument.value or ""]) if option else None
+    return bool(current and _rank(current[2]) < _rank(wanted.standard))
+
+
+def advice_for(source: Source, prefix: str, flag: str) -> list[str]:
+    """Empty if no flag sets a standard. If one does, a line added to .bazelrc might lose to it."""
+    option = option_in_force(source, prefix)
+    return _advice_to_change(source, option, flag) if option else []
+
+
+def _advice_to_change(source: Source, option: Option, flag: str) -> list[str]:
+    written = str(option.argument)
+    changed = _STD.sub(flag, written)
+    if option.path and isinstance(source, Build):
+        return [f"Change {written} to {changed} in {source.origin(option)}."]
+    return [f"Pass {changed} in place of the {written} that you typed, which beats any line of .bazelrc."]
+
+
 def _default_rank(action: Action) -> int:
-    found = re.search(r"__cplusplus \d\d(\d\d)", trials.run(action, ["-dM", "-E", "-xc++", os.devnull]).stdout)
-    return _rank(found[1].replace("97", "98")) if found else 0
+    year = trials.macros(action, "c++").get("__cplusplus", "")[2:4]
+    return _rank(year.replace("97", "98")) if year else 0
 
 
 def _rule_with_own_standard(build: Build, failure: Failure) -> Rule | None:
@@ -111,5 +150,8 @@ def fix_while_running(build: Build, suspicion: Suspicion, wanted: Wanted) -> Fix
     if current and _rank(current[2]) >= _rank(wanted.standard):
         return None
     flag = f"-std=c++{_STANDARDS[min(_rank(wanted.standard), len(_STANDARDS) - 1)][0]}"
-    is_accepted = trials.accepts(Action(compiler, (), build.root, failure.for_tool), flag, "c++")
+    try:
+        is_accepted = trials.accepts(Action(compiler, (), build.root, failure.for_tool), flag, "c++")
+    except trials.InconclusiveError:
+        return None
     return Fix.adding(f"--{prefix}cxxopt={flag}") if is_accepted else None

@@ -1,4 +1,4 @@
-"""Trials with the compiler that failed. It gets only flags of known kinds, and writes only to a scratch folder."""
+"""Trials with the compiler that failed. Each has a control run without the fix, and writes only to a scratch folder."""
 
 from __future__ import annotations
 
@@ -6,51 +6,31 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 
-from bazelw.checks.toolchain.actions import LINK_INPUT, Action
+from bazelw.checks.finding import Finding
+from bazelw.checks.toolchain import arguments
+from bazelw.checks.toolchain.actions import Action
 from bazelw.model.change import Fix
-from bazelw.parse.symbols import missing_symbols
 from bazelw.system import process
 
-_TARGET = (
-    r"-m(?!llvm)[\w=.,+-]+|--(?:target|sysroot|gcc-toolchain|driver-mode)=.+|-resource-dir=.+|-B.+|-stdlib=[\w+]+"
-    r"|--?specs=[\w.-]+\.specs|-no-canonical-prefixes|-pthread|-fsanitize[\w=,+-]+"
-)
-_LINK = (
-    r"-fuse-ld=.+|--ld-path=.+|--?(?:rtlib|unwindlib)=[\w-]+|-static[\w+-]*|-nostd[\w+]+|-nodefaultlibs|-nostartfiles"
-    r"|-shared|-(?:no-)?pie|-L.+|-l[^-].*|-Wl,(?:,?-{1,2}(?:Bstatic|Bdynamic|push-state|pop-state|(?:no-)?as-needed))+"
-)
-_WHOLE_LINK = rf"{LINK_INPUT.pattern}|-Wl,-{{1,2}}(?:(?:start|end)-(?:lib|group)|(?:no-)?whole-archive|gc-sections)"
-_SOURCE = (
-    r"-[DUI].+|-i(?:quote|system).+|--?std=[\w+]+|-O\w?|-nostdinc[+]*|-x[\w+-]+|-W[\w=+-]+"
-    r"|-f(?:no-)?(?:exceptions|rtti|PIC|pic|permissive|openmp|coroutines|sized-deallocation|char8_t)"
-)
-_WITH_VALUE = {
-    _TARGET: ("-target", "--sysroot", "-isysroot", "-arch", "-resource-dir"),
-    _SOURCE: ("-iquote", "-isystem", "-idirafter", "-I", "-D", "-include", "-x"),
-}
-_IGNORED_WITH_VALUE = ("-o", "-MF", "-MT", "-Xlinker", "-Xclang", "-Xassembler", "-Xpreprocessor", "-mllvm")
+_COMPILE_SECONDS = 45
+# These would fail the trial of an empty file: one of the -m flags may be the trouble, and the others go unused.
+_NOT_FOR_AN_EMPTY_FILE = ("-m", "-stdlib=")
 
 
-def _known(args: Sequence[str], *kinds: str) -> list[str]:
-    alone = re.compile("|".join(kinds))
-    with_value = [name for kind in kinds for name in _WITH_VALUE.get(kind, ())]
-    kept, words = [], iter(args)
-    for word in words:
-        if word in with_value:
-            kept += [word, next(words, "")]
-        elif word in _IGNORED_WITH_VALUE:
-            next(words, "")
-        elif alone.fullmatch(word):
-            kept.append(word)
-    return kept
+class InconclusiveError(Exception):
+    """A trial could not be run, or its control did not behave. That says nothing about the fix."""
+
+    def finding(self, facts: Mapping[str, str] | None = None) -> Finding:
+        return Finding([f"nothing: {self}"], facts or {})
 
 
 def program(action: Action) -> str:
     """Where the compiler is, whether the toolchain names it by a path or leaves it to PATH."""
-    return action.path(action.compiler) if "/" in action.compiler else shutil.which(action.compiler) or action.compiler
+    if "/" in action.compiler:
+        return action.path(action.compiler)
+    return shutil.which(action.compiler, path=dict(action.env).get("PATH")) or action.compiler
 
 
 def proved_fix(action: Action, *flags: str) -> Fix:
@@ -58,91 +38,75 @@ def proved_fix(action: Action, *flags: str) -> Fix:
     return Fix.adding(*flags, depends_on=(program(action),))
 
 
-def run(action: Action, args: Sequence[str], seconds: float = 20) -> process.Result:
-    env = os.environ | dict(action.env) | {"LC_ALL": "C", "CCACHE_DISABLE": "1"}
-    return process.run([program(action), *args], seconds, cwd=action.execroot, env=env)
+def run(
+    action: Action, args: Sequence[str], seconds: float = 20, env: Mapping[str, str] | None = None
+) -> process.Result:
+    variables = os.environ | dict(action.env) | {"LC_ALL": "C"}
+    if env is None:
+        variables["CCACHE_DISABLE"] = "1"
+    result = process.run([program(action), *args], seconds, cwd=action.execroot, env={**variables, **(env or {})})
+    if result.exit_code is None or result.exit_code < 0:
+        raise InconclusiveError(
+            f"a trial with {action.compiler} could not be run ({result.stderr or 'it was stopped'})"
+        )
+    return result
+
+
+def scratch_folder() -> tempfile.TemporaryDirectory[str]:
+    try:
+        return tempfile.TemporaryDirectory(prefix="bazelw-")
+    except OSError as error:
+        raise InconclusiveError(f"there is no folder for a trial ({error.strerror})") from None
 
 
 def target_flags(action: Action) -> list[str]:
-    return _known(action.args, _TARGET)
+    return arguments.of_groups(action.args, arguments.TARGET)
+
+
+def compiles_empty_file(
+    action: Action, flags: Sequence[str], language: str = "c", env: Mapping[str, str] | None = None
+) -> bool:
+    machine = [word for word in target_flags(action) if not word.startswith(_NOT_FOR_AN_EMPTY_FILE)]
+    strict = ["-Werror", "-Wno-unused-command-line-argument"]
+    with scratch_folder() as folder:
+        source = f"{folder}/empty"
+        with open(source, "wb"):
+            pass
+        return run(action, [*machine, *flags, *strict, "-c", "-x", language, source, "-o", f"{source}.o"], env=env).ok
 
 
 def accepts(action: Action, flag: str, language: str = "c") -> bool:
-    """Without the action's own -m flags, one of which may be the trouble."""
-    machine = [word for word in target_flags(action) if not word.startswith("-m")]
-    result = run(action, [*machine, flag, "-Werror", "-fsyntax-only", "-x", language, os.devnull])
-    return result.ok
+    if compiles_empty_file(action, [flag], language):
+        return True
+    if not compiles_empty_file(action, [], language):
+        raise InconclusiveError(f"outside Bazel, {action.compiler} does not even compile an empty file")
+    return False
 
 
-def macros(action: Action) -> set[str]:
-    return set(
-        re.findall(r"#define (\w+)", run(action, [*target_flags(action), "-dM", "-E", "-xc", os.devnull]).stdout)
-    )
+def macros(action: Action, language: str = "c") -> dict[str, str]:
+    result = run(action, [*target_flags(action), "-dM", "-E", f"-x{language}", os.devnull])
+    if not result.ok:
+        raise InconclusiveError(f"{action.compiler} does not list its macros")
+    return dict(re.findall(r"(?m)^#define (\w+) ?(.*)", result.stdout))
 
 
-def check_source_again(action: Action, extra: Sequence[str]) -> process.Result:
-    """The failed compile once more with `extra` last, making no output."""
-    args = [*_known(action.args, _TARGET, _SOURCE), *extra, "-fsyntax-only", action.value_of("-c")]
-    return run(action, args, seconds=45)
+class Recompile:
+    """The failed compile once more. Making one runs the control, which must fail at the line of `evidence`."""
 
+    def __init__(self, action: Action, evidence: str, needs_code: bool = False) -> None:
+        self._action = action
+        # Making no code is much quicker, but zig cannot leave it out, and some of gcc's warnings need it.
+        self._makes_code = needs_code or not compiles_empty_file(action, ["-fsyntax-only"])
+        control = self.adding()
+        place = re.search(r"[^\s/:]+:\d+:", evidence)
+        if control.ok or (place and place[0] not in control.stderr):
+            raise InconclusiveError(f"outside Bazel, {action.compiler} does not give the same error")
 
-class Linker:
-    def __init__(self, action: Action, folder: str) -> None:
-        self.action, self.folder = action, folder
-        self._objects: dict[tuple[str, ...], str] = {}
-        # lld stops at 20 errors, and a shared object may leave symbols open unless told otherwise.
-        linkers = [word for word in action.args if word.startswith(("-fuse-ld=", "--ld-path="))]
-        self._strict = ["-Wl,--error-limit=0"] if linkers and linkers[-1].endswith("lld") else []
-        if "-shared" in action.args and os.uname().sysname != "Darwin":
-            self._strict.append("-Wl,-z,defs")
+    def adding(self, *flags: str) -> process.Result:
+        return self.with_arguments([*self._action.args, *flags])
 
-    def compile(self, source: str, *flags: str) -> str | None:
-        # The file's name ends up in the object, which must come out the same every time.
-        path = os.path.join(tempfile.mkdtemp(dir=self.folder), "source.c")
-        with open(path, "w", encoding="utf-8") as file:
-            file.write(source)
-        machine = [word for word in target_flags(self.action) if not word.startswith(("-fsanitize", "--driver-mode"))]
-        result = run(self.action, [*machine, "-fPIC", "-w", *flags, "-c", "-xc", path, "-o", f"{path}.o"])
-        return f"{path}.o" if result.ok else None
-
-    def lacks(self, symbols: Sequence[str], extra: Sequence[str] = ()) -> list[str] | None:
-        """What a program that uses `symbols` still lacks. None if its link fails in some other way."""
-        key = tuple(symbols)
-        if key not in self._objects:
-            self._objects[key] = self.compile(_program_using(symbols)) or ""
-        if not self._objects[key]:
-            return None
-        return self._link([self._objects[key], *_known(self.action.args, _TARGET, _LINK), *extra])
-
-    def really_lacks(self) -> list[str] | None:
-        """The failed link once more, for every symbol that it lacks and in the linker's own spelling."""
-        return self._link(_known(self.action.args, _TARGET, _LINK, _WHOLE_LINK), seconds=45)
-
-    def _link(self, args: Sequence[str], seconds: float = 20) -> list[str] | None:
-        plain_names = [] if os.uname().sysname == "Darwin" else ["-Wl,--no-demangle"]
-        result = run(self.action, [*args, *self._strict, *plain_names, "-o", f"{self.folder}/trial"], seconds)
-        missing = list(missing_symbols(result.stderr.splitlines()))
-        if result.ok:
-            return []
-        is_other_trouble = not missing or re.search(r"cannot find|unable to find|not found", result.stderr)
-        return None if is_other_trouble else missing
-
-
-@contextmanager
-def linker_of(action: Action) -> Iterator[Linker]:
-    with tempfile.TemporaryDirectory(prefix="bazelw-") as folder:
-        yield Linker(action, folder)
-
-
-def is_plain_symbol(symbol: str) -> bool:
-    return bool(re.fullmatch(r"[A-Za-z_]\w{0,999}", symbol, re.ASCII))
-
-
-def _program_using(symbols: Sequence[str]) -> str:
-    names = [symbol for symbol in symbols if is_plain_symbol(symbol)]
-    lines = ["#define TEXT(x) #x", "#define PREFIX(x) TEXT(x)"]
-    for number, name in enumerate(names):
-        storage = "__thread" if name.startswith(("_ZSt11__once_call", "_ZSt15__once_callable")) else ""
-        lines.append(f'extern {storage} char s{number}[] __asm__(PREFIX(__USER_LABEL_PREFIX__) "{name}");')
-    uses = "".join(f"used = s{number}; " for number in range(len(names)))
-    return "\n".join([*lines, "void *volatile used;", f"int main(void) {{ {uses}return 0; }}", ""])
+    def with_arguments(self, args: Sequence[str]) -> process.Result:
+        passed = arguments.of_groups(args, arguments.TARGET, arguments.SOURCE)
+        mode, source = "-c" if self._makes_code else "-fsyntax-only", self._action.value_of("-c")
+        with scratch_folder() as folder:
+            return run(self._action, [*passed, mode, source, "-o", f"{folder}/trial.o"], _COMPILE_SECONDS)

@@ -1,4 +1,4 @@
-"""Which of an action's arguments a trial passes on. None of them loads a plugin or writes outside the trial's folder."""
+"""Which of an action's arguments a trial passes on. None loads a plugin or writes outside the trial's folder."""
 
 from __future__ import annotations
 

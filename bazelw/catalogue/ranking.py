@@ -66,4 +66,5 @@ def _merged(first: Diagnosis, second: Diagnosis) -> Diagnosis:
         second if second.fixes and not first.fixes else first,
         problems=tuple(dict.fromkeys([*first.problems, *second.problems])),
         fixes=tuple(fixes.values()),
+        merged_failures=(*(first.merged_failures or [first.failure]), second.failure),
     )

@@ -45,6 +45,7 @@ class Diagnosis:
     fix_price: str = ""
     fix_for_good: str = ""
     built_nothing: bool = False
+    merged_failures: tuple[Failure, ...] = ()  # Those of all its problems, if it has several.
 
     @property
     def id(self) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from bazelw.model.failure import Location
 
-_PATH = r"(?P<path>(?:[A-Za-z]:)?[^\s:][^:]{0,1000}?)"
+_PATH = r"(?P<path>(?:[A-Za-z]:)?[^\s:<][^:]{0,1000}?)"
 _LINE_AND_COLUMN = r":(?P<line>\d{1,9})(?::(?P<column>\d{1,9}))?"
 _ON_ONE_LINE = (
     re.compile(rf"{_PATH}{_LINE_AND_COLUMN}(?::| -) (?:fatal )?[Ee]rror:? (?P<message>.+)"),  # gcc, clang, javac, tsc

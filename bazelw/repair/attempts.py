@@ -105,7 +105,7 @@ class Attempts:
             attempt = examine.examine(run, build, self._settings, self._permissions)
         if self.tested:
             attempt = dataclasses.replace(attempt, obstacle=Obstacle.TEST_STARTED)
-        run.failures, run.diagnoses = attempt.failures, attempt.diagnoses
+        run.failures, run.diagnoses, run.is_examined = attempt.failures, attempt.diagnoses, True
         if run.capture.ends_mid_line and (attempt.diagnoses or run.number > 1):
             notice.write("\n")
         examined = Examined(run, build, attempt)

@@ -82,6 +82,7 @@ class Loop:
         except BaseException:
             self._stop_editing()
             raise
+        current.run.is_final = True
         so_far = self._so_far()
         ending.explain(current, self._offering, so_far, self._rules)
         obstacle = ending.obstacle_to_the_rest(current.attempt, so_far, self._rules)

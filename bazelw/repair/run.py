@@ -16,7 +16,8 @@ class Run:
     """`typed` is `invocation` without the flags of fixes. `status` is the exit code, or minus the fatal signal.
 
     `failures` and `diagnoses` come later, if it is examined. `applied` are the diagnoses whose fixes followed it,
-    `tried` those fixes, and `taken_back` the ones among them that did not stay.
+    `tried` those fixes, and `taken_back` the ones among them that did not stay. The user is left with the
+    attempt that `is_final`.
     """
 
     def __init__(self, number: int, typed: Invocation, invocation: Invocation, started: float) -> None:
@@ -25,6 +26,7 @@ class Run:
         self.seconds, self.status = 0.0, 0
         self.was_cut_short = self.lost_its_reader = False
         self.wrote_to_stdout: bool | None = None  # None where that cannot be known.
+        self.is_examined = self.is_final = False
         self.failures: tuple[Failure, ...] = ()
         self.diagnoses: tuple[Diagnosis, ...] = ()
         self.applied: list[Diagnosis] = []

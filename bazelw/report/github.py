@@ -5,55 +5,137 @@ from __future__ import annotations
 import html
 import os
 import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
-from bazelw.report.blocks import unmarked
-from bazelw.report.record import Record, Reported
-from bazelw.system import notice
+from bazelw.report.record import DiagnosisRecord, FailureRecord, Outcome, Place, Report
+from bazelw.system import files, log, notice
 from bazelw.system.masking import without_controls
 
-
-def publish(record: Record, root: str | None) -> None:
-    every = [reported for attempt in record.attempts for reported in attempt.diagnoses]
-    distinct = {(reported.diagnosis.id, reported.diagnosis.title): reported for reported in every}.values()
-    checkout = os.path.realpath(os.environ.get("GITHUB_WORKSPACE") or root or ".")
-    for reported in distinct:
-        notice.write(annotation(reported, "error" if record.exit_code else "warning", checkout))
-    if distinct and (path := os.environ.get("GITHUB_STEP_SUMMARY")):
-        attempts = "1 attempt" if len(record.attempts) == 1 else f"{len(record.attempts)} attempts"
-        lines = [f"### bazelw: exit code {record.exit_code} after {attempts}", ""]
-        for reported in distinct:
-            lines.append(f"- **{_markdown(reported.diagnosis.title)}** (`{reported.diagnosis.id}`)")
-            lines += [f"  - {_markdown(line)}" for line in _details(reported)]
-        with open(path, "a", encoding="utf-8") as summary:
-            summary.write("\n".join([*lines, "", ""]))
+# GitHub drops the further annotations of a step, and the whole of a larger summary.
+_MOST_ANNOTATIONS = 10
+_LARGEST_SUMMARY = 1 << 20
+_LONGEST_TITLE = 255
+_LONGEST_MESSAGE = 4096
+_SUMMARY_IS_CUT = "\nThe rest does not fit into a summary. The report has it.\n\n"
 
 
-def annotation(reported: Reported, severity: str, checkout: str) -> str:
-    diagnosis, location = reported.diagnosis, reported.diagnosis.location
-    properties = {"title": without_controls(f"bazelw: {diagnosis.title} [{diagnosis.id}]")}
-    if location and (path := os.path.realpath(location.path)).startswith(checkout + "/") and os.path.isfile(path):
-        properties = {"file": path.removeprefix(checkout + "/"), "line": str(location.line or 1)} | properties
+@dataclass(frozen=True)
+class _Annotation:
+    """It goes to the first of `places` that is a file of the checkout."""
+
+    title: str
+    lines: Sequence[str]
+    places: Sequence[Place | None]
+
+
+def publish(report: Report, final: Outcome, root: str | None) -> None:
+    """`final` has the failures that are left. Every attempt's diagnoses are shown, so that no retry goes unseen."""
+    explained = {
+        (found.id, found.title): (found, attempt) for attempt in report.attempts for found in attempt.diagnoses
+    }
+    annotations = [_of_diagnosis(diagnosis, attempt) for diagnosis, attempt in explained.values()]
+    annotations += _of_failures(final, [diagnosis for diagnosis, _ in explained.values()])
+    severity = "error" if report.exit_code else "warning"
+    for annotation in annotations[:_MOST_ANNOTATIONS]:
+        notice.write(_command(annotation, severity, root or "."))
+    if annotations and (path := os.environ.get("GITHUB_STEP_SUMMARY")):
+        _append(path, list(_summary(report, final, [diagnosis for diagnosis, _ in explained.values()])))
+
+
+def _of_diagnosis(diagnosis: DiagnosisRecord, attempt: Outcome) -> _Annotation:
+    failures = [failure for failure in attempt.failures if diagnosis in attempt.diagnoses_of(failure)]
+    others = [place for failure in failures for place in (failure, failure.reached_from)]
+    places = [Place(diagnosis.file, diagnosis.line), *others]
+    return _Annotation(f"bazelw: {diagnosis.title} [{diagnosis.id}]", _details(diagnosis), places)
+
+
+def _of_failures(final: Outcome, diagnoses: Sequence[DiagnosisRecord]) -> Iterator[_Annotation]:
+    """Each failure's first error comes before any failure's second."""
+    annotated = {(diagnosis.id, diagnosis.file, diagnosis.line) for diagnosis in diagnoses}
+    for failure in final.failures:
+        if not any((remedy_id, failure.file, failure.line) in annotated for remedy_id in failure.diagnoses):
+            cases = [f"{case.name}: {case.message}" for case in failure.cases]
+            yield _Annotation(_title(failure), [failure.message, *cases], [failure, failure.reached_from])
+    for failure in final.failures:
+        for error in failure.further_errors:
+            yield _Annotation(_title(failure), [error.message], [error, failure.reached_from])
+
+
+def _title(failure: FailureRecord) -> str:
+    return f"{failure.target or 'Bazel'} failed"
+
+
+def _details(diagnosis: DiagnosisRecord) -> list[str]:
+    kept = [f"Retried {fix.summary}" for fix in (*diagnosis.fixes, *diagnosis.alternatives) if fix.kept]
+    return list(filter(None, [diagnosis.cause, *diagnosis.checked, *(kept or diagnosis.advice)]))
+
+
+def _command(annotation: _Annotation, severity: str, root: str) -> str:
+    properties = _position(annotation.places, root) | {"title": without_controls(annotation.title)[:_LONGEST_TITLE]}
     listed = ",".join(
         f"{key}={_escaped(value).replace(':', '%3A').replace(',', '%2C')}" for key, value in properties.items()
     )
-    message = "\n".join(map(without_controls, _details(reported)))
+    message = "\n".join(map(without_controls, annotation.lines or [annotation.title]))[:_LONGEST_MESSAGE]
     return f"::{severity} {listed}::{_escaped(message)}\n"
 
 
-def _details(reported: Reported) -> list[str]:
-    diagnosis = reported.diagnosis
-    context = [
-        diagnosis.cause,
-        *(f"{note.label}: {unmarked(note.text)}" for note in diagnosis.notes),
-        *diagnosis.checked,
-    ]
-    cure = [f"Retried {fix}" for fix in diagnosis.fixes] if reported.was_applied else map(unmarked, diagnosis.advice)
-    return list(filter(None, [*context, *cure]))
+def _position(places: Sequence[Place | None], root: str) -> dict[str, str]:
+    checkout = os.path.realpath(os.environ.get("GITHUB_WORKSPACE") or root) + "/"
+    for place in places:
+        path = os.path.join(root, place.file) if place and place.file else ""
+        if place and files.is_file(path) and (real := os.path.realpath(path)).startswith(checkout):
+            column = {"col": str(place.column)} if place.column else {}
+            return {"file": real.removeprefix(checkout), "line": str(place.line or 1)} | column
+    return {}
 
 
 def _escaped(text: str) -> str:
     return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
 
 
+def _summary(report: Report, final: Outcome, diagnoses: Sequence[DiagnosisRecord]) -> Iterator[str]:
+    """In parts, after each of which it may be cut."""
+    attempts = "1 attempt" if len(report.attempts) == 1 else f"{len(report.attempts)} attempts"
+    yield f"### bazelw: exit code {report.exit_code} after {attempts}\n\n"
+    for failure in final.failures:
+        place = ":".join(map(str, filter(None, [failure.file, failure.line])))
+        yield f"- {_markdown(f'{place}: {failure.message}' if place else failure.message)}\n"
+    if final.failures_truncated:
+        yield "- and more failures\n"
+    for diagnosis in diagnoses:
+        yield f"\n**{_markdown(diagnosis.title.strip())}** (`{diagnosis.id}`)\n\n"
+        yield "".join(f"- {_markdown(line)}\n" for line in _details(diagnosis))
+        yield from map(_fenced, _patches(diagnosis))
+    yield "\n"
+
+
+def _patches(diagnosis: DiagnosisRecord) -> list[str]:
+    """Those that stayed, or else those that are on offer."""
+    kept = [fix for fix in (*diagnosis.fixes, *diagnosis.alternatives) if fix.kept]
+    return [fix.patch for fix in kept or [fix for fix in diagnosis.fixes if not fix.applied] if fix.patch]
+
+
+def _fenced(patch: str) -> str:
+    """No line of the patch can end a fence that is longer than any of its own."""
+    fence = "`" * (1 + max(map(len, ["``", *re.findall("`+", patch)])))
+    return f"\n{fence}diff\n{patch}{fence}\n"
+
+
 def _markdown(text: str) -> str:
-    return re.sub(r"([\\`*_\[\]|~!#$@]|^[-+])", r"\\\1", html.escape(without_controls(text), quote=False))
+    escaped = html.escape(without_controls(text).strip(), quote=False)
+    return re.sub(r"[\\`*_\[\]|~!#$@]|^[-+]|:(?=//)|(?<=www)\.", r"\\\g<0>", escaped)
+
+
+def _append(path: str, parts: Sequence[str]) -> None:
+    """An earlier command of the same step may have used some of the room."""
+    try:
+        with open(path, "ab") as summary:
+            room = _LARGEST_SUMMARY - len(_SUMMARY_IS_CUT) - os.fstat(summary.fileno()).st_size
+            for part in (part.encode() for part in parts):
+                if len(part) > room:
+                    summary.write(_SUMMARY_IS_CUT.encode() if room >= 0 else b"")
+                    break
+                room -= summary.write(part)
+    except OSError as error:
+        log.warn(f"cannot write the job summary to {path}: {error.strerror}")

@@ -87,6 +87,11 @@ class Secrets:
             text = text.replace(secret, MASK)
         return mask_tokens(text)
 
+    def is_in_source(self, line: str) -> bool:
+        """Whether a line of a file may hold one. A mere value of a flag does not count, as it does in output."""
+        is_known = any(secret in line for secret, shown in self._anywhere.items() if shown == MASK)
+        return is_known or mask_tokens(mask(line)) != line
+
     def hidden_in(self, diagnosis: Diagnosis) -> Diagnosis:
         evidence = self.hide_in_output(diagnosis.evidence)
         return dataclasses.replace(

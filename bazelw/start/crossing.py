@@ -110,10 +110,10 @@ def record_setup(root: str, bazel: Bazel, typed: Invocation, build: GoodBuild) -
     setup.record(root, bazel, typed, build)
 
 
-def publish(runs: list[Run], status: int, root: str | None) -> None:
+def publish(runs: list[Run], status: int, root: str | None, is_reported: bool = True) -> None:
     try:
         from bazelw.repair import publishing
 
-        publishing.publish(runs, status, root)
+        publishing.publish(runs, status, root, is_reported)
     except Exception as error:
         report_crash("the report", error)

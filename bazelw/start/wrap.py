@@ -113,8 +113,10 @@ def _needs_a_look(run: Run, team_hints: list[str]) -> bool:
 
 def _finish(runner: Runner, status: int) -> NoReturn:
     status = runner.status_after_signal(status)
-    if _is_to_be_published(runner.runs):
-        crossing.publish(runner.runs, status, runner.bazel.root)
+    _forget_last_failure(runner, status)
+    is_reported = _is_to_be_reported(runner.runs, status)
+    if is_reported or (status and any(run.is_final for run in runner.runs)):
+        crossing.publish(runner.runs, status, runner.bazel.root, is_reported)
     if status == 0 and not environ.in_ci():
         _note_good_build(runner.bazel, runner.runs[-1])
     runner.finish(status)
@@ -133,8 +135,20 @@ def _note_good_build(bazel: Bazel, run: Run) -> None:
         crossing.report_crash("the record of a good build", error)
 
 
-def _is_to_be_published(runs: list[Run]) -> bool:
+def _forget_last_failure(runner: Runner, status: int) -> None:
+    """A command that was stopped, or a good query, says nothing of the build that failed."""
+    if not (runner.bazel.root and runner.runs) or runner.is_stopped:
+        return
+    if status or runner.runs[0].typed.command not in ANSWERING:
+        try:
+            os.unlink(environ.last_failure_file(runner.bazel.root))
+        except OSError:
+            pass
+
+
+def _is_to_be_reported(runs: list[Run], status: int) -> bool:
     has_diagnosis = any(run.diagnoses for run in runs)
     if runs and runs[0].typed.command in ANSWERING and not has_diagnosis:
         return False  # A job's `bazel info` must not replace the report of its build.
-    return bool(os.environ.get("BAZELW_REPORT")) or (has_diagnosis and os.environ.get("GITHUB_ACTIONS") == "true")
+    is_on_github = os.environ.get("GITHUB_ACTIONS") == "true"
+    return bool(os.environ.get("BAZELW_REPORT")) or (is_on_github and (has_diagnosis or status != 0))

@@ -58,6 +58,10 @@ def workspace_key(root: str) -> str:
     return f"{digest:016x}"
 
 
+def last_failure_file(root: str) -> str:
+    return os.path.join(cache_folder(), "last-failure", f"{workspace_key(root)}.json")
+
+
 def cache_folder() -> str:
     return _user_folder("XDG_CACHE_HOME", ".cache", "Library/Caches")
 

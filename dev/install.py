@@ -7,11 +7,11 @@ import shutil
 import subprocess
 import sys
 
-from dev import buildifier, lab
+from dev import buildifier, lab, validators
 
 DEBIAN_PACKAGES = (
     "g++ binutils clang libclang-rt-dev lld mold ccache zlib1g-dev g++-aarch64-linux-gnu g++-arm-linux-gnueabihf "
-    "gcc-arm-linux-gnueabi qemu-user nginx-light git time util-linux"
+    "gcc-arm-linux-gnueabi qemu-user nginx-light git time util-linux vim zsh fish bash-completion"
 )
 
 
@@ -54,6 +54,7 @@ def main():
         lab.install_bazel(version)
     lab.install_neighbours()
     buildifier.install()
+    validators.install()
 
 
 if __name__ == "__main__":

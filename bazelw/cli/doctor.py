@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import argparse
 import os
+import platform
 import shutil
+import sys
 
+import bazelw
 from bazelw.bazel import installs, launchers, workspace
 from bazelw.bazel.locate import Bazel, NoBazelError, Search
 from bazelw.checks.toolchain import trials
@@ -13,8 +16,9 @@ from bazelw.checks.toolchain.actions import Action
 from bazelw.checks.toolchain.linker import linker_of
 from bazelw.config import location, settings
 from bazelw.repair import store
-from bazelw.report import blocks
+from bazelw.report import as_json, blocks
 from bazelw.report.blocks import Block, Row, Tone, labelled
+from bazelw.report.record import VERSION, Checkup, Fact, Section
 from bazelw.system import environ, machine, process
 from bazelw.system.masking import mask
 from bazelw.system.words import listing
@@ -26,18 +30,44 @@ _LEAST_DISK = 2**29
 def run(options: argparse.Namespace) -> int:
     root = workspace.find_root()
     sections = {
+        "this installation": _installation(),
         "launchers": _launchers(),
         "Bazel": _bazel(Search(root, [])),
         "settings": _settings(root),
         "C and C++": _toolchain(),
         "machine": _machine(root),
     }
-    for title, rows in sections.items():
-        is_broken = any(label == _BROKEN for label, _ in rows)
-        blocks.show(
-            Block(title, [(label, mask(text)) for label, text in rows], tone=Tone.BAD if is_broken else Tone.GOOD), fd=1
-        )
-    return int(any(label == _BROKEN for rows in sections.values() for label, _ in rows))
+    sections = {title: [(label, mask(text)) for label, text in rows] for title, rows in sections.items()}
+    is_ok = all(map(_is_ok, sections.values()))
+    if options.json:
+        described = [Section(title, _is_ok(rows), _grouped(rows)) for title, rows in sections.items()]
+        print(as_json.text_of(Checkup(VERSION, bazelw.__version__, is_ok, described)), end="")
+    else:
+        for title, rows in sections.items():
+            blocks.show(Block(title, rows, tone=Tone.GOOD if _is_ok(rows) else Tone.BAD), fd=1)
+    return 0 if is_ok else 1
+
+
+def _is_ok(rows: list[Row]) -> bool:
+    return all(label != _BROKEN for label, _ in rows)
+
+
+def _grouped(rows: list[Row]) -> list[Fact]:
+    """A row with no label goes on from the one above."""
+    facts: list[Fact] = []
+    for label, text in rows:
+        if label or not facts:
+            facts.append(Fact(label, []))
+        facts[-1].values.append(blocks.unmarked(text))
+    return facts
+
+
+def _installation() -> list[Row]:
+    return [
+        ("version", f"bazelw {bazelw.__version__}"),
+        ("in", os.path.realpath(os.path.dirname(bazelw.__file__))),
+        ("python", f"{platform.python_version()}, {sys.executable}"),
+    ]
 
 
 def _kind_of(path: str) -> str:

@@ -1,4 +1,4 @@
-"""`bazelw explain`: diagnoses a saved log."""
+"""`bazelw explain`: the last failure in this workspace, or a saved log, in one of several formats."""
 
 from __future__ import annotations
 
@@ -6,32 +6,97 @@ import argparse
 import os
 import re
 import shlex
+from dataclasses import dataclass
 
 from bazelw.bazel import workspace
 from bazelw.bazel.invocation import Invocation
 from bazelw.checks.saved_log import diagnose_log
 from bazelw.cli.usage import UsageError
 from bazelw.config import settings
-from bazelw.report import as_json, blocks, messages
+from bazelw.model.failure import with_consequences
+from bazelw.parse.collecting import Collector
+from bazelw.repair import last_failure
+from bazelw.report import as_json, as_lines, as_sarif, blocks, draft, failure_messages, messages
+from bazelw.report.blocks import Block
+from bazelw.report.outcome import Describer
+from bazelw.report.paths import Paths, root_in
+from bazelw.report.record import VERSION, Explanation
 from bazelw.report.secrets import Secrets
+from bazelw.system import notice
+
+_NO_FAILURE = "there is no failure to explain: nothing has failed here since the last good build"
+
+
+@dataclass(frozen=True)
+class _Explained:
+    """`blocks` say to a person what `data` says to a program."""
+
+    data: Explanation
+    blocks: list[Block]
 
 
 def run(options: argparse.Namespace) -> int:
+    root = workspace.find_root()
+    explained = _last_failure(root, options) if options.file is None else _saved_log(root, options)
+    data = explained.data
+    if options.file is None and not data.command and options.format != "text":
+        notice.say(_NO_FAILURE)
+    if options.draft:
+        print(_draft(data), end="")
+    elif options.format == "json":
+        print(as_json.text_of(data), end="")
+    elif options.format == "lines":
+        print(as_lines.text_of(data, root), end="")
+    elif options.format == "sarif":
+        print(as_sarif.text_of(data, root), end="")
+    else:
+        for block in explained.blocks:
+            blocks.show(block, fd=1)
+    return 0
+
+
+def _last_failure(root: str | None, options: argparse.Namespace) -> _Explained:
+    if options.command:
+        raise UsageError("--command goes with a saved log; give its file, or - for standard input")
+    if not root:
+        raise UsageError("this folder is in no Bazel workspace; give a saved log, or - for standard input")
+    try:
+        failure = last_failure.load(root)
+    except last_failure.UnreadableError as error:
+        raise UsageError(f"{error}; run the build again") from None
+    if not failure or not failure.explanation.command:
+        return _Explained(Explanation([], False, [], VERSION, None), [Block(_NO_FAILURE, tone=blocks.Tone.GOOD)])
+    data = failure.explanation
+    heading = failure_messages.last_command(failure.explanation.command)
+    return _Explained(data, [heading, *failure.messages, *failure_messages.unknown_failures(data)])
+
+
+def _saved_log(root: str | None, options: argparse.Namespace) -> _Explained:
     if os.path.isdir(options.file):
         raise UsageError(f"{options.file} is a folder; give the log file, or - for standard input")
-    in_force = settings.in_force(workspace.find_root())
-    invocation = parse_command(options.command or "")
+    in_force, invocation, collector = settings.in_force(root), parse_command(options.command or ""), Collector()
     with open(0 if options.file == "-" else options.file, "rb") as log:
         if log.peek(4).startswith((b"\x1f\x8b", b"PK\x03\x04")):
             raise UsageError(f"{options.file} is compressed; unpack it first, as in: zcat FILE | bazelw explain -")
-        found = diagnose_log(log, in_force.remedies(), in_force.permissions, invocation)
-    diagnoses = list(map(Secrets(invocation, for_file=False).hidden_in, found))
-    if options.json:
-        print(as_json.explanation(diagnoses))
-        return 0
-    for block in list(map(messages.from_log, diagnoses)) or [blocks.Block("no known failure in this log")]:
-        blocks.show(block, fd=1)
-    return 0
+        diagnoses = diagnose_log(log, in_force.remedies(), in_force.permissions, invocation, collector.take)
+    failures = collector.failures()
+    collected = set(with_consequences(failures))
+    failures += [diagnosis.failure for diagnosis in diagnoses if diagnosis.failure not in collected]
+    secrets = Secrets(invocation, for_file=options.draft)
+    shown = [messages.from_log(secrets.hidden_in(diagnosis)) for diagnosis in diagnoses]
+    outcome = Describer(Paths(root_in(failures) or root), secrets).outcome(failures, diagnoses)
+    is_cut = outcome.failures_truncated or collector.is_cut
+    data = Explanation(outcome.failures, is_cut, outcome.diagnoses, VERSION, None)
+    rows = failure_messages.how_to_draft(data, [options.file])
+    return _Explained(data, shown or [Block("no known failure in this log", rows)])
+
+
+def _draft(data: Explanation) -> str:
+    if failure := draft.unknown_failure(data):
+        return draft.text_of(failure)
+    if data.diagnoses:
+        raise UsageError(f"there is nothing to draft: the remedy {data.diagnoses[0].id} knows this failure")
+    raise UsageError("there is nothing to draft: no error of Bazel's or of a compiler's was found")
 
 
 def parse_command(command: str) -> Invocation | None:

@@ -13,8 +13,9 @@ from bazelw.cli.usage import UsageError
 from bazelw.model.mode import Answer
 from bazelw.repair import saving, store
 from bazelw.repair.store import Remembered
-from bazelw.report import blocks
+from bazelw.report import as_json, blocks
 from bazelw.report.blocks import SNIPPET, Block, labelled
+from bazelw.report.record import VERSION, RememberedFixes, RememberedRecord
 from bazelw.system import files
 from bazelw.system.masking import mask
 from bazelw.system.words import listing, unknown
@@ -33,12 +34,14 @@ def run(options: argparse.Namespace) -> int:
     root = workspace.find_root()
     if not root:
         raise UsageError("fixes are kept for each workspace, and this folder is in none")
+    if options.json and options.action != "list":
+        raise UsageError(f"--json goes with the list of fixes, not with {options.action}")
     memory = store.load(root)
     known = {*(entry.remedy for entry in memory.fixes), *memory.answers}
-    if not known:
+    if not known and not options.json:
         print("bazelw: nothing is remembered for this workspace")
         return 0
-    if unknown_ids := [remedy_id for remedy_id in options.ids if remedy_id not in known]:
+    if unknown_ids := [remedy_id for remedy_id in options.ids if known and remedy_id not in known]:
         raise UsageError(unknown("remembered fix", unknown_ids[0], known))
     ids = set(options.ids) or known
     entries = [entry for entry in memory.fixes if entry.remedy in ids]
@@ -46,7 +49,22 @@ def run(options: argparse.Namespace) -> int:
     if options.action == "forget":
         return _forget(root, entries, answers)
     entries = [entry for entry in entries if not entry.has_expired]
+    if options.json:
+        print(as_json.text_of(RememberedFixes(VERSION, list(map(_record_of, entries)), answers)), end="")
+        return 0
     return _save(root, entries) if options.action == "save" else _list(entries, answers)
+
+
+def _record_of(entry: Remembered) -> RememberedRecord:
+    return RememberedRecord(
+        id=entry.remedy,
+        reason=entry.reason,
+        date=entry.date,
+        flags=list(map(mask, entry.flags)),
+        startup=list(map(mask, entry.startup)),
+        configuration=list(entry.configuration),
+        targets=list(dict.fromkeys([*entry.failed_targets, *entry.requested_targets])),
+    )
 
 
 def _list(entries: list[Remembered], answers: dict[str, Answer]) -> int:

@@ -17,8 +17,9 @@ from bazelw.cli.usage import UsageError
 from bazelw.config import settings
 from bazelw.model.change import AddFlags, Fix
 from bazelw.model.remedy import PLACEHOLDER, Remedy, fill
-from bazelw.report import blocks
+from bazelw.report import as_json, blocks
 from bazelw.report.blocks import SNIPPET, Block, labelled
+from bazelw.report.record import VERSION, Catalogue, RemedyRecord
 from bazelw.system.words import unknown
 
 
@@ -27,12 +28,16 @@ def run(options: argparse.Namespace) -> int:
     remedies = {remedy.id: remedy for remedy in (*builtin.load(), SETUP_CHANGED, *in_force.own_remedies.values())}
     levels = {remedy.id: level_of(remedy) for remedy in remedies.values()}
     levels |= {remedy_id: permission.value for remedy_id, permission in in_force.permissions.items()}
-    if options.id is None:
-        _list(list(remedies.values()), levels)
-    elif options.id in remedies:
-        blocks.show(_at_length(remedies[options.id], levels[options.id]), fd=1)
-    else:
+    if options.id is not None and options.id not in remedies:
         raise UsageError(unknown("remedy", options.id, remedies))
+    chosen = list(remedies.values()) if options.id is None else [remedies[options.id]]
+    if options.json:
+        records = [_record_of(remedy, levels[remedy.id]) for remedy in chosen]
+        print(as_json.text_of(Catalogue(VERSION, records)), end="")
+    elif options.id is None:
+        _list(chosen, levels)
+    else:
+        blocks.show(_at_length(chosen[0], levels[options.id]), fd=1)
     return 0
 
 
@@ -44,6 +49,18 @@ def in_general(remedy: Remedy, template: str) -> str:
     """With no failure at hand, a placeholder shows its default or its own name."""
     text = fill(template, {"host_": ""} | remedy.facts)
     return PLACEHOLDER.sub(lambda found: found[1].upper(), text)
+
+
+def _record_of(remedy: Remedy, level: str) -> RemedyRecord:
+    return RemedyRecord(
+        id=remedy.id,
+        title=in_general(remedy, remedy.title),
+        level=level,
+        cause=in_general(remedy, remedy.cause),
+        advice=[blocks.unmarked(filled) for line in remedy.advice if (filled := in_general(remedy, line))],
+        theme=remedy.theme or None,
+        source=remedy.source or None,
+    )
 
 
 def _list(remedies: list[Remedy], levels: dict[str, str]) -> None:

@@ -1,7 +1,8 @@
 import gzip
-import json
 
 import pytest
+
+from tests.documents import validated
 
 LOG = (
     "ERROR: /w/BUILD:1:10: Linking app [for tool] failed: (Exit 1): gcc failed: error executing command\n"
@@ -16,7 +17,7 @@ def explained(user, data, *options):
         "explain", "--json", *options, "-", input=data if isinstance(data, bytes) else data.encode(), text=False
     )
     assert (result.returncode, result.stderr) == (0, b"")
-    report = json.loads(result.stdout)
+    report = validated(result.stdout)
     assert report["version"] == 1
     return report["diagnoses"]
 

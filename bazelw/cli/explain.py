@@ -13,12 +13,11 @@ from bazelw.bazel.invocation import Invocation
 from bazelw.checks.saved_log import diagnose_log
 from bazelw.cli.usage import UsageError
 from bazelw.config import settings
-from bazelw.model.failure import with_consequences
 from bazelw.parse.collecting import Collector
 from bazelw.repair import last_failure
 from bazelw.report import as_json, as_lines, as_sarif, blocks, draft, failure_messages, messages
 from bazelw.report.blocks import Block
-from bazelw.report.outcome import Describer
+from bazelw.report.outcome import Describer, with_diagnosed
 from bazelw.report.paths import Paths, root_in
 from bazelw.report.record import VERSION, Explanation
 from bazelw.report.secrets import Secrets
@@ -79,9 +78,7 @@ def _saved_log(root: str | None, options: argparse.Namespace) -> _Explained:
         if log.peek(4).startswith((b"\x1f\x8b", b"PK\x03\x04")):
             raise UsageError(f"{options.file} is compressed; unpack it first, as in: zcat FILE | bazelw explain -")
         diagnoses = diagnose_log(log, in_force.remedies(), in_force.permissions, invocation, collector.take)
-    failures = collector.failures()
-    collected = set(with_consequences(failures))
-    failures += [diagnosis.failure for diagnosis in diagnoses if diagnosis.failure not in collected]
+    failures = with_diagnosed(collector.failures(), diagnoses)
     secrets = Secrets(invocation, for_file=options.draft)
     shown = [messages.from_log(secrets.hidden_in(diagnosis)) for diagnosis in diagnoses]
     outcome = Describer(Paths(root_in(failures) or root), secrets).outcome(failures, diagnoses)

@@ -33,8 +33,10 @@ class Collector:
                 self.is_cut = True
         elif message.kind is Kind.PLAIN:
             self._plain = message
-            if "(see " in message.text:
-                self._take_tests(message)
+            for test in tests_named_in(message):
+                self._take_test(test)
+        elif message.kind is Kind.TEST:
+            self._take_test(message)
 
     def _end_command(self, succeeded: bool) -> None:
         while succeeded and len(self._errors) > self._of_earlier_commands:
@@ -42,14 +44,24 @@ class Collector:
         self._of_earlier_commands = len(self._errors)
         self._plain = None
 
-    def _take_tests(self, message: Failure) -> None:
-        for found in filter(None, map(_FAILED_TEST.match, message.output)):
-            if (target := Label.parse(found[2])) and len(self._tests) < _MOST_ERRORS:
-                header, log = f"{found[1]}: {target}", Location(found[3])
-                self._tests[target] = Failure(Kind.TEST, header, phase=Phase.TEST, location=log, target=target)
+    def _take_test(self, test: Failure) -> None:
+        """The line that names a test's log comes before its output."""
+        if len(self._tests) < _MOST_ERRORS:
+            self._tests.setdefault(test.target, test)
 
     def failures(self) -> list[Failure]:
         """The causes. A compiler's words count on their own, since people paste them without Bazel's."""
         found = [*causes.under_their_causes(self._errors), *self._tests.values()]
         is_compilers = self._plain and places.errors_in(self._plain.output)
         return found or ([self._plain] if self._plain and is_compilers else [])
+
+
+def tests_named_in(message: Failure) -> list[Failure]:
+    """Those of Bazel's lines that say that a test failed, and where its log is."""
+    if message.kind is not Kind.PLAIN or "(see " not in message.text:
+        return []
+    return [
+        Failure(Kind.TEST, f"{found[1]}: {target}", phase=Phase.TEST, location=Location(found[3]), target=target)
+        for found in filter(None, map(_FAILED_TEST.match, message.output))
+        if (target := Label.parse(found[2]))
+    ]

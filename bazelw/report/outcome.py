@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from bazelw.model.change import Fix
 from bazelw.model.diagnosis import Diagnosis
 from bazelw.model.failure import Failure, Kind, with_consequences
+from bazelw.parse.collecting import tests_named_in
 from bazelw.report.blocks import unmarked
 from bazelw.report.failures import FailureDescriber
 from bazelw.report.fixes import FixDescriber
@@ -64,14 +65,22 @@ class Describer:
 
 
 def failures_among(messages: Sequence[Failure], diagnoses: Sequence[Diagnosis]) -> list[Failure]:
-    """Of a command that failed: its errors and failed tests, and whatever else a remedy took for a cause.
+    """Of a command that failed. A launcher or a crash may leave no error, and then its last words have to do."""
+    failures = [message for message in messages if message.kind.is_error or message.kind is Kind.TEST]
+    if not any(failure.kind is Kind.TEST for failure in failures):  # A cached result leaves nothing new on the disk.
+        failures += [test for message in messages for test in tests_named_in(message)]
+    return with_diagnosed(failures, diagnoses) or [message for message in messages if message.kind is Kind.PLAIN][-1:]
 
-    A launcher or a crash may leave none of those, and then its last words have to do.
-    """
-    failures = [
-        message for message in messages if message.kind.is_error or message.kind is Kind.TEST or _of(message, diagnoses)
-    ]
-    return failures or [message for message in messages if message.kind is Kind.PLAIN][-1:]
+
+def with_diagnosed(failures: Sequence[Failure], diagnoses: Sequence[Diagnosis]) -> list[Failure]:
+    """Adds whatever else a remedy took for a cause, such as a warning."""
+    covered = {_identity(failure) for failure in with_consequences(failures)}
+    return [*failures, *(diagnosis.failure for diagnosis in diagnoses if _identity(diagnosis.failure) not in covered)]
+
+
+def _identity(failure: Failure) -> object:
+    """A log may show one test twice: as a line that says that it failed, and by its output."""
+    return failure.target if failure.kind is Kind.TEST else failure
 
 
 def _listed(failures: Sequence[Failure], diagnoses: Sequence[Diagnosis]) -> list[Failure]:
@@ -82,9 +91,9 @@ def _listed(failures: Sequence[Failure], diagnoses: Sequence[Diagnosis]) -> list
 
 
 def _of(failure: Failure, diagnoses: Sequence[Diagnosis]) -> dict[int, Diagnosis]:
-    messages = list(with_consequences([failure]))
+    messages = list(map(_identity, with_consequences([failure])))
     return {
         index: diagnosis
         for index, diagnosis in enumerate(diagnoses)
-        if any(explained in messages for explained in diagnosis.merged_failures or [diagnosis.failure])
+        if any(_identity(explained) in messages for explained in diagnosis.merged_failures or [diagnosis.failure])
     }

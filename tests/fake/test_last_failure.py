@@ -49,7 +49,11 @@ def test_after_a_fix_that_made_it_worse_the_first_failure_stands(user, fake):
 
 @pytest.mark.parametrize(
     ("said", "message"),
-    [("", "Bazel ended with exit code 7, and printed no error"), ("trying\ncould not start\n", "could not start")],
+    [
+        ("", "Bazel ended with exit code 7, and printed no error"),
+        ("trying\ncould not start\n", "could not start"),
+        ("FAIL: //:t (see /o/test.log)\n", "//:t failed"),
+    ],
 )
 def test_a_failed_command_is_never_without_a_failure(user, fake, said, message):
     fake.plays(fails(said, 7))

@@ -106,6 +106,7 @@ def test_each_failure_names_the_diagnosis_that_they_share(explained):
         ("ERROR: a probe\nINFO: Build completed successfully, 1 total action\n", []),
         ("ERROR: first\nLoading: \nINFO: Build completed successfully, 1 total action\n", ["first"]),
         ("FAIL: //a:t (Exit 1) (see /o/test.log)\nINFO: Build completed, 1 test FAILED, 2 actions\n", ["//a:t failed"]),
+        ("FAIL: //a:t (see /o/test.log)\n==================== Test output for //a:t:\nno\n", ["//a:t failed"]),
         ("see what gcc says\nmain.c:4:3: error: no y\n", ["no y"]),
         ("hello\n", []),
     ],

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+import stat
+
 from bazelw.bazel import flags
 
 TYPE_CHECKING = False
@@ -141,9 +144,6 @@ class Invocation:
 
 
 def is_stream(path: str) -> bool:
-    import os
-    import stat
-
     if path == "/dev/stdin" or path.startswith(("/dev/fd/", "/proc/self/fd/")):
         return True
     try:

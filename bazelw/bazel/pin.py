@@ -60,8 +60,9 @@ def bazelisk_setting(key: str, root: str | None) -> tuple[str, str]:
 
 
 def _lines(path: str) -> list[str]:
-    # Versions are ASCII, so without its mark and its zeros the UTF-16 that PowerShell's `>` writes reads the same.
-    return [line.strip() for line in files.read_text(path).lstrip("\ufffd").replace("\0", "").splitlines()]
+    """Without what no version, variable or path can hold. That also leaves the ASCII of a file from PowerShell."""
+    text = files.read_bytes(path).decode("utf-8-sig", "ignore")
+    return [line.strip() for line in text.replace("\0", "").splitlines()]
 
 
 def is_release(version: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 
 from bazelw.start import signal
@@ -43,6 +44,4 @@ def finish(status: int) -> NoReturn:
 
 
 def _is_bare_script(path: str, error: OSError) -> bool:
-    import errno
-
     return error.errno == errno.ENOEXEC and b"\0" not in files.read_bytes(path, 128)

@@ -53,14 +53,7 @@ def read_ends(path: str, size: int) -> bytes:
 
 
 def read_text(path: str, limit: int = 1 << 20) -> str:
-    return decode(read_bytes(path, limit))
-
-
-def decode(data: bytes, errors: str = "replace") -> str:
-    """Text as editors and PowerShell save it: UTF-8 or UTF-16, with a BOM or without."""
-    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        return data.decode("utf-16", errors)
-    return data.removeprefix(b"\xef\xbb\xbf").decode("utf-8", errors)
+    return read_bytes(path, limit).decode("utf-8-sig", "replace")
 
 
 def list_folder(path: str) -> list[str]:

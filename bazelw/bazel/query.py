@@ -24,6 +24,10 @@ class Rule:
     location: Location
     element: ElementTree.Element
 
+    def string(self, attribute: str) -> str:
+        element = self.element.find(f"string[@name='{attribute}']")
+        return "" if element is None else element.get("value", "")
+
     def strings(self, attribute: str) -> list[str]:
         return [item.get("value", "") for item in self.element.iterfind(f"list[@name='{attribute}']/*")]
 

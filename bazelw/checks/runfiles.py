@@ -59,13 +59,22 @@ def wanted_by(build: Build, failure: Failure) -> Iterator[Wanted]:
         return
     # rules_go starts a test in its package. All others start in the root.
     start = test.package if f"/{test.name}_/" in manifest else ""
-    listed = "\n" + files.read_text(manifest, _LARGEST_MANIFEST)
+    listed = files.read_text(manifest, _LARGEST_MANIFEST)
     for name in unopened(failure):
         opened = os.path.normpath(os.path.join(start, name))
         candidates = (os.path.normpath(os.path.join(folder, name)) for folder in (start, "", test.package))
         if path := next((path for path in candidates if _is_in_workspace(build, path)), None):
-            is_listed = re.search(rf"\n[^/\n]+/{re.escape(path)}[ /]", listed) is not None
-            yield Wanted(path if path in (opened, name) else name, path, is_listed)
+            yield Wanted(path if path in (opened, name) else name, path, _lists(listed, path))
+
+
+def lacks(failure: Failure, path: str) -> bool:
+    """Whether a file of the workspace is known to be missing from the test's runfiles."""
+    manifest = _manifest(failure.path, failure.target) if failure.target else None
+    return manifest is not None and not _lists(files.read_text(manifest, _LARGEST_MANIFEST), path)
+
+
+def _lists(manifest: str, path: str) -> bool:
+    return re.search(rf"(?m)^[^/\n]+/{re.escape(path)}[ /]", manifest) is not None
 
 
 def label_of(build: Build, path: str) -> Label | None:

@@ -1,0 +1,142 @@
+"""Files and modules that the workspace has, and the test was not given."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import re
+from collections.abc import Sequence
+
+from bazelw.catalogue.matching import Suspicion
+from bazelw.checks import runfiles
+from bazelw.checks.finding import Finding
+from bazelw.checks.source import Build, SavedLog, Source
+from bazelw.checks.targets import owners
+from bazelw.checks.tests.subject import LIKELY, of_a_test, place_of, rule_of
+from bazelw.model.change import Fix, Level
+from bazelw.model.diagnosis import Note
+from bazelw.model.label import Label
+from bazelw.system import files
+from bazelw.system.words import listing
+from bazelw.workspace.edit.draft import Draft
+from bazelw.workspace.edit.layout import NoEditError
+from bazelw.workspace.plans import rules
+
+_MODULE_ENDINGS = (".py", "/__init__.py")
+_IMPORT = re.compile(r"\s+(?:from (\w[\w.]*) )?import ([\w.]+)")
+
+
+@of_a_test
+def data_missing(suspicion: Suspicion, source: Source, test: Label) -> Finding | None:
+    if isinstance(source, SavedLog):
+        paths = runfiles.unopened(suspicion.failure)
+        return Finding(facts={"files": listing(paths), **LIKELY}) if paths else None
+    lacking = [wanted for wanted in runfiles.wanted_by(source, suspicion.failure) if not wanted.is_in_runfiles]
+    labels = list(filter(None, (runfiles.label_of(source, wanted.path) for wanted in lacking)))
+    if not labels:
+        return None
+    entries = [_data_entry(source, label, test) for label in labels]
+    place = place_of(source, test)
+    advice = [f"Add to the test's rule{f' in {source.shown(place)}' if place else ''}:"]
+    advice += [f"| data = {' + '.join(entries)},".replace('"] + ["', '", "')]
+    advice += [
+        f'The package //{label.package} must have exports_files(["{label.name}"]).'
+        for label in labels
+        if label.package != test.package and not source.tree.declares(label)
+    ]
+    notes = [
+        Note("left", f"the test starts in the root, so it must open {wanted.path}, not {wanted.opened}")
+        for wanted in lacking
+        if wanted.is_misspelled
+    ]
+    return Finding(
+        facts={"files": listing(wanted.path for wanted in lacking)},
+        advice=advice,
+        notes=notes,
+        fix=_adding_data(source, test, labels),
+        location=place,
+        subject=str(test),
+    )
+
+
+def _is_folder(build: Build, label: Label) -> bool:
+    return os.path.isdir(os.path.join(build.root, label.package, label.name))
+
+
+def _spelling(build: Build, label: Label, test: Label) -> str:
+    if label.package != test.package:
+        return str(label)
+    return f":{label.name}" if build.tree.declares(label) else label.name
+
+
+def _data_entry(build: Build, label: Label, test: Label) -> str:
+    if _is_folder(build, label) and label.package == test.package:
+        return f'glob(["{label.name}/**"])'
+    return f'["{_spelling(build, label, test)}"]'
+
+
+def _adding_data(build: Build, test: Label, labels: Sequence[Label]) -> Fix | None:
+    """Only within the test's package: what another package exports is that package's decision."""
+    if any(label.package != test.package or _is_folder(build, label) for label in labels):
+        return None
+    return _adding(build, test, "data", [_spelling(build, label, test) for label in labels])
+
+
+def _adding(build: Build, test: Label, attribute: str, entries: Sequence[str]) -> Fix | None:
+    rule, place, draft = rule_of(build, test), place_of(build, test), Draft(build.root)
+    if not rule or not place:
+        return None
+    try:
+        for entry in entries:
+            rules.add_to_rule(draft, place.path, test.name, rule.kind, attribute, entry)
+    except NoEditError:
+        return None
+    summary = f"with {listing(entries)} in the {attribute} of {test}"
+    return Fix(tuple(draft.edits), summary, Level.SAFE_EDIT) if draft.edits else None
+
+
+@of_a_test
+def path_from_package(suspicion: Suspicion, source: Source, test: Label) -> Finding | None:
+    if isinstance(source, SavedLog):
+        return None
+    for wanted in runfiles.wanted_by(source, suspicion.failure):
+        if wanted.is_in_runfiles and wanted.is_misspelled:
+            return Finding(facts={"opened": wanted.opened, "path": wanted.path}, location=place_of(source, test))
+    return None
+
+
+@of_a_test
+def import_undeclared(suspicion: Suspicion, source: Source, test: Label) -> Finding | None:
+    if isinstance(source, SavedLog):
+        return None
+    for module in _modules_wanted(suspicion):
+        stem = module.replace(".", "/")
+        paths = (os.path.join(folder, stem + ending) for folder in ("", test.package) for ending in _MODULE_ENDINGS)
+        if not (path := next((path for path in paths if files.is_file(f"{source.root}/{path}")), None)):
+            continue
+        if not runfiles.lacks(suspicion.failure, path):
+            return None
+        found = [rule for rule in owners.of_file(source, f"{source.root}/{path}", ["srcs"]) if "library" in rule.kind]
+        if len(found) != 1:
+            checked = f"{listing(str(rule.label) for rule in found) or 'no library'} has {path} in its srcs"
+            return Finding([checked], {"module": module}, location=place_of(source, test))
+        entry = _spelling(source, found[0].label, test)
+        return Finding(
+            facts={"module": module},
+            advice=["Add to the test's rule:", f'| deps = ["{entry}"],'],
+            fix=_adding(source, test, "deps", [entry]),
+            location=place_of(source, test),
+        )
+    return None
+
+
+def _modules_wanted(suspicion: Suspicion) -> list[str]:
+    """The most exact first. Python names only the first part that it lacks, but quotes the whole import above."""
+    missing = ".".join(filter(None, [suspicion.captured["module"], suspicion.captured.get("name")]))
+    above = itertools.takewhile(lambda line: line.strip() != suspicion.evidence, suspicion.failure.output)
+    imports = [found for line in above if (found := _IMPORT.match(line))]
+    if not imports:
+        return [missing]
+    parent, child = imports[-1].groups()
+    quoted = [f"{parent}.{child}", parent] if parent else [child]
+    return [module for module in quoted if f"{module}.".startswith(f"{missing}.")] or [missing]

@@ -66,7 +66,7 @@ def _lay_out(build: Build, home: Path, local: Callable[[str], str]) -> None:
     running.lay_out_workspace(build, home, local)
     running.lay_out(home / "project", build.written, local)
     running.lay_out(home, {".log": build.log, ".unanswered": ""}, local)
-    results = [local(f"{OUTPUT_BASE}/{name}") for name in build.output_base if "/testlogs/" in name]
+    results = [local(f"{OUTPUT_BASE}/{name}") for name in build.output_base if re.search("/testlogs/|^sandbox/", name)]
     renew = f"/bin/touch {' '.join(results)}\n" if results else ""  # Older ones would not be this attempt's.
     running.install_bazel(home, build.bazel, f"{renew}/bin/cat {home}/.log >&2\nexit {build.exit_code}")
     programs = machine.PROGRAMS if build.programs is None else build.programs

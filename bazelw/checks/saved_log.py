@@ -29,6 +29,7 @@ _MARKS = (
 _MOST_REMEMBERED = 50_000
 _MOST_DIAGNOSES = 200
 _AFTER_A_GOOD_BUILD = {0, 3, 4, 38, 45}
+_LOCK_HELD = 9
 _VERSION = re.compile(r"Starting local Bazel server \((\d+)\.(\d+)|Build label: (\d+)\.(\d+)")
 
 
@@ -44,6 +45,7 @@ def diagnose_log(
     for message in _messages(stream):
         observe(message)
         if isinstance(message, Event):
+            reading.forget_the_wait()
             reading.end_command(succeeded=message is not Event.STARTED)
         else:
             reading.take(message)
@@ -63,6 +65,8 @@ class _Reading:
         self._seen: set[int] = set()
 
     def take(self, failure: Failure) -> None:
+        if failure.kind is not Kind.PLAIN:
+            self.forget_the_wait()
         if version := failure.kind is Kind.PLAIN and _VERSION.search(failure.text):
             self._log.version = tuple(int(number) for number in version.groups() if number)
         if len(self._seen) > _MOST_REMEMBERED:
@@ -78,6 +82,10 @@ class _Reading:
         if kind is not Kind.PRINTED and _AFTER_A_GOOD_BUILD & set(diagnosis.remedy.match.exit_codes):
             return self._certain
         return self._weak if kind in (Kind.WARNING, Kind.PRINTED) else self._pending
+
+    def forget_the_wait(self) -> None:
+        """A command that goes on has got the lock."""
+        self._pending = [found for found in self._pending if found.remedy.match.exit_codes != (_LOCK_HELD,)]
 
     def end_command(self, succeeded: bool) -> None:
         if succeeded and self._pending:

@@ -8,7 +8,9 @@ from bazelw.cli.remedies import in_general, level_of
 
 PAGE = Path(__file__).resolve().parents[1] / "docs/remedies.md"
 THEMES = {
+    "android": "Android",
     "apple": "Apple platforms",
+    "cc": "C++ rules and toolchains",
     "command": "The command line",
     "compile": "Compiles",
     "containers": "Container images",
@@ -25,9 +27,11 @@ THEMES = {
     "platform": "Toolchains and platforms",
     "python": "Python",
     "remote": "Remote services",
+    "repositories": "Fetching repositories",
     "resources": "Memory, disk and the server",
     "rules": "Other rule sets",
     "rust": "Rust",
+    "starlark": "Your own BUILD and .bzl files",
     "version": "Bazel's version",
     "windows": "Windows (saved logs)",
     "tests": "Tests",

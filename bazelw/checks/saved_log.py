@@ -28,7 +28,7 @@ _MARKS = (
 )
 _MOST_REMEMBERED = 50_000
 _MOST_DIAGNOSES = 200
-_AFTER_A_GOOD_BUILD = {0, 3, 4, 38, 45}
+_AFTER_A_GOOD_BUILD = {0, 4, 38, 45}
 _LOCK_HELD = 9
 _VERSION = re.compile(r"Starting local Bazel server \((\d+)\.(\d+)|Build label: (\d+)\.(\d+)")
 
@@ -79,7 +79,8 @@ class _Reading:
 
     def _list_for(self, diagnosis: Diagnosis) -> list[Diagnosis]:
         kind = diagnosis.failure.kind
-        if kind is not Kind.PRINTED and _AFTER_A_GOOD_BUILD & set(diagnosis.remedy.match.exit_codes):
+        outlasts_success = kind is not Kind.PRINTED and _AFTER_A_GOOD_BUILD & set(diagnosis.remedy.match.exit_codes)
+        if kind is Kind.TEST or outlasts_success:
             return self._certain
         return self._weak if kind in (Kind.WARNING, Kind.PRINTED) else self._pending
 

@@ -1,0 +1,28 @@
+"""Checks for remedies/go."""
+
+from __future__ import annotations
+
+import re
+
+from bazelw.catalogue.matching import Suspicion
+from bazelw.checks.finding import Finding
+from bazelw.checks.source import Build, needs_build
+from bazelw.system import files
+
+_MODULE_AND_VERSION = re.compile(r"(?m)^(?:require)?\s*([\w.-]+\.[\w./~-]+) v\d")
+
+
+@needs_build
+def module_path(suspicion: Suspicion, build: Build) -> Finding | None:
+    """An override takes the module's path, which its repository's name does not give back."""
+    for go_mod in (path for path in build.tree.paths if path.endswith("/go.mod")):
+        for path in _MODULE_AND_VERSION.findall(files.read_text(go_mod)):
+            if _repository_of(path) == suspicion.captured["repository"]:
+                return Finding(facts={"module": path})
+    return Finding()
+
+
+def _repository_of(module: str) -> str:
+    """As Gazelle names it: example.com/ink-jet is com_example_ink_jet."""
+    host, *folders = module.lower().split("/")
+    return re.sub(r"\W", "_", "_".join([*reversed(host.split(".")), *folders]))

@@ -1,0 +1,31 @@
+"""Checks for remedies/js."""
+
+from __future__ import annotations
+
+import re
+
+from bazelw.catalogue.matching import Suspicion
+from bazelw.checks.finding import Finding
+from bazelw.checks.source import Source
+
+# Node names the importing file after "imported from" or "Require stack:", and tsc in front of its error.
+_IMPORTER = re.compile(r"(?m)imported from (\S+)|Require stack:\n\W*(\S+)|^(\S+)\(\d+,\d+\): error TS2307")
+_STORE = "node_modules/.aspect_rules_js/"
+
+
+def importer(suspicion: Suspicion, source: Source) -> Finding | None:
+    package = suspicion.captured["package"]
+    found = _IMPORTER.search(suspicion.failure.text)
+    if not found:
+        return Finding()
+    if _STORE in found[found.lastindex or 0]:
+        advice = "Another npm package imports it: declare that in pnpm's packageExtensions or public_hoist_packages."
+    else:
+        advice = f'Add ":node_modules/{package}" to the deps or data of the rule, and list it in package.json.'
+    return Finding(advice=[advice])
+
+
+def lock_version(suspicion: Suspicion, source: Source) -> Finding | None:
+    if "maximum" in suspicion.evidence:
+        return Finding(facts={"age": "newer", "cure": "Upgrade rules_js, or write"})
+    return Finding(facts={"age": "older", "cure": "Write"})

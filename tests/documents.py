@@ -2,10 +2,12 @@
 
 import functools
 import json
+import re
 
 import jsonschema
 
 from bazelw.report import as_json
+from tests.user import CLONE
 
 
 @functools.cache
@@ -30,3 +32,17 @@ def printed(result):
 
 def place(record):
     return record["file"], record["line"], record["column"]
+
+
+def shown_in(page, language):
+    """The first example of that kind."""
+    return re.search(rf"(?s)```{language}\n(.*?)```", (CLONE / "docs" / page).read_text())[1]
+
+
+def part_of(whole, example):
+    """As much of a document as an example shows."""
+    if isinstance(example, dict):
+        return {key: part_of(whole[key], value) for key, value in example.items()}
+    if isinstance(example, list) and len(example) == len(whole):
+        return list(map(part_of, whole, example))
+    return whole

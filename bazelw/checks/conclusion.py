@@ -26,7 +26,7 @@ def conclude(suspicion: Suspicion, finding: Finding, source: Source, permission:
     facts = facts_of(suspicion) | dict(finding.facts)
     problems = (Problem(remedy.id, finding.subject or _subject_of(suspicion)),)
     fix = finding.fix
-    if remedy.fix and not (remedy.check and isinstance(source, Build)):
+    if remedy.fix and not spec.level.is_edit and not (remedy.check and isinstance(source, Build)):
         fix = _as_written(remedy.fix, failure, facts)
     overridden = _typed_flags_overridden(fix, source) if fix and not spec.is_transient else []
 

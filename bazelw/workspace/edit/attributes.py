@@ -46,17 +46,22 @@ def add_argument(source: Source, call: Call, name: str, value: bytes) -> bytes:
         raise NoEditError(f"{call.name or call.function} takes arguments from elsewhere")
     names = [keyword.arg or "" for keyword in call.node.keywords]
     place = len(call.node.args) + layout.sorted_place(_argument_order(other) < _argument_order(name) for other in names)
-    return layout.inserted(source, call.node, place, name.encode() + b" = " + value, spread=True)
+    start = source.start(call.node)
+    is_inside_a_line = b"(" in source.data[layout.line_start(source.data, start) : start]
+    return layout.inserted(source, call.node, place, name.encode() + b" = " + value, spread=not is_inside_a_line)
 
 
 def replace_strings(source: Source, new_value: Callable[[str], str | None], within: ast.AST | None = None) -> bytes:
-    """Changes each string literal for which `new_value` has one, and moves its line within a list that was sorted."""
-    tree, data = within or source.tree, source.data
-    changes: dict[ast.expr, str] = {
-        node: new for node, old in starlark.strings(tree) if (new := new_value(old)) and new != old
-    }
+    """Changes each string literal for which `new_value` has one."""
+    literals = starlark.strings(within or source.tree)
+    return replace_literals(source, {node: new for node, old in literals if (new := new_value(old)) and new != old})
+
+
+def replace_literals(source: Source, changes: dict[ast.expr, str]) -> bytes:
+    """A line of a list that was sorted moves to its new place."""
+    data = source.data
     splices = {node: layout.with_new_value(source, node, new) for node, new in changes.items()}
-    for parent in ast.walk(tree):
+    for parent in ast.walk(source.tree):
         if isinstance(parent, ast.List) and not changes.keys().isdisjoint(parent.elts) and _is_sorted(source, parent):
             lines = []
             for node in parent.elts:

@@ -2,22 +2,60 @@
 
 import re
 
+from bazelw.model.label import Label
+from bazelw.workspace import starlark
 from bazelw.workspace.edit import attributes
 from bazelw.workspace.edit.draft import Draft
 from bazelw.workspace.edit.layout import NoEditError
 from bazelw.workspace.modules import Graph
 from bazelw.workspace.plans import dependencies, own_files
+from bazelw.workspace.starlark import Source
 
 _CONSTRAINTS = {
     "cpu": ("cpu", "aarch64", "arm", "ppc", "s390x", "x86_32", "x86_64"),
     "os": ("os", "android", "freebsd", "ios", "linux", "openbsd", "osx", "windows"),
 }
+# By the first release in which each must move.
 _HOST_PLATFORM = {
-    "@bazel_tools//platforms:host_platform": "host",
-    "@local_config_platform//:host": "host",
-    "@local_config_platform//:constraints.bzl": "host:constraints.bzl",
+    8: {"@bazel_tools//platforms:host_platform": "host"},
+    9: {"@local_config_platform//:host": "host", "@local_config_platform//:constraints.bzl": "host:constraints.bzl"},
 }
+_NO_LABELS = ("name", "tags", "out", "outs", "args", "cmd")
 _OLD_CC_CONFIGURE = "@bazel_tools//tools/cpp:cc_configure.bzl"
+
+
+def as_written(label: Label, package: str) -> str:
+    """In the shortest form for a BUILD file of the workspace, as buildifier writes it."""
+    if label.repo.is_main and label.package == package:
+        return f":{label.name}"
+    if label.package.rpartition("/")[2] == label.name:
+        return f"{label.repo}//{label.package}"
+    return str(label.repo) if not label.package and label.name == label.repo.name else str(label)
+
+
+def correct(draft: Draft, path: str, package: str, wrong: Label, right: Label) -> None:
+    """In one BUILD file, however it spells the label."""
+
+    def corrected(text: str) -> str | None:
+        is_relative = not text.startswith(("//", "@", ":"))
+        if Label.parse(f":{text}" if is_relative else text, package) != wrong:
+            return None
+        return right.name if is_relative else as_written(right, package)
+
+    def edit(source: Source) -> bytes:
+        # A rule's name or its tags may be the same word.
+        lists = [
+            argument.value
+            for call in source.all_calls
+            for argument in call.node.keywords
+            if argument.arg not in _NO_LABELS
+        ]
+        places = {node for value in lists for node, text in starlark.strings(value) if corrected(text)}
+        if not places:
+            raise NoEditError(f"it does not spell out {wrong}")
+        return attributes.replace_literals(source, {node: corrected(str(node.value)) or "" for node in places})
+
+    draft.change(path, edit)
 
 
 def replace_everywhere(draft: Draft, new_labels: dict[str, str]) -> list[str]:
@@ -41,8 +79,9 @@ def move_platforms(draft: Draft, graph: Graph | None, bazel_major: int) -> list[
         for package, values in _CONSTRAINTS.items()
         for value in values
     }
-    if bazel_major >= 8:
-        moves |= _HOST_PLATFORM
+    for release, host_labels in _HOST_PLATFORM.items():
+        if bazel_major >= release:
+            moves |= host_labels
     before = draft.edits
     left = replace_everywhere(draft, {old: f"@{name}//{new}" for old, new in moves.items()})
     if graph and draft.edits != before:

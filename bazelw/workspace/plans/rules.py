@@ -52,6 +52,21 @@ def show_file(draft: Draft, path: str, name: str, entry: str) -> None:
     draft.change(path, edit)
 
 
+def allow_empty_glob(draft: Draft, path: str, line: int, pattern: str) -> None:
+    """`pattern` tells two globs in one line apart."""
+
+    def edit(source: Source) -> bytes:
+        globs = [call for call in source.all_calls if call.line == line and call.function in ("glob", "native.glob")]
+        if len(globs) > 1:
+            globs = [call for call in globs if any(text == pattern for _, text in starlark.strings(call.node))]
+        if len(globs) != 1 or globs[0].argument("allow_empty", 3):
+            raise NoEditError(f"line {line} has no one glob that leaves allow_empty unsaid")
+        layout.refuse_if_kept(source, globs[0].node, f"line {line}")
+        return attributes.add_argument(source, globs[0], "allow_empty", b"True")
+
+    draft.change(path, edit)
+
+
 def _declaration(source: Source, name: str) -> Call:
     if call := source.declaration(name):
         return call

@@ -1,0 +1,43 @@
+"""Runs a planner of edits for a check."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from bazelw.checks.source import Build
+from bazelw.model.change import EditFile, Fix, Level
+from bazelw.model.diagnosis import LEFT, Note
+from bazelw.workspace.edit.draft import Draft
+from bazelw.workspace.edit.layout import NoEditError
+
+_MOST_LEFT = 6
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`left` is what the edits leave for a person. `refusal` says why there are no edits at all."""
+
+    edits: tuple[EditFile, ...] = ()
+    left: tuple[str, ...] = ()
+    refusal: str = ""
+
+    def fix(self, summary: str, level: Level = Level.SAFE_EDIT) -> Fix | None:
+        return Fix(self.edits, summary, level) if self.edits else None
+
+    @property
+    def notes(self) -> list[Note]:
+        notes = [Note(LEFT, text) for text in self.left[:_MOST_LEFT]]
+        if len(self.left) > _MOST_LEFT:
+            notes.append(Note(LEFT, f"and {len(self.left) - _MOST_LEFT} more"))
+        return [Note("no edit", self.refusal)] if self.refusal else notes
+
+
+def planned(build: Build, planner: Callable[[Draft], Sequence[str] | None]) -> Plan:
+    """The planner may return what it leaves for a person."""
+    draft = Draft(build.root)
+    try:
+        left = planner(draft)
+    except NoEditError as error:
+        return Plan(refusal=str(error))
+    return Plan(tuple(draft.edits), tuple(left or ()))

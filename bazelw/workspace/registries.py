@@ -119,6 +119,15 @@ class Registries:
         """The nearest first."""
         return [other for other in reversed(self.versions(name)) if version_order(other) < version_order(version)]
 
+    def origins(self, name: str) -> list[str]:
+        """Where its sources are kept, such as `github:abseil/abseil-cpp`."""
+        listed = (_read_json(f"{folder}/modules/{name}/metadata.json").get("repository") for folder in self._folders)
+        return [str(origin) for origins in listed if isinstance(origins, list) for origin in origins]
+
+    def source_url(self, name: str, version: str) -> str:
+        urls = (_read_json(f"{folder}/modules/{name}/{version}/source.json").get("url") for folder in self._folders)
+        return next((url for url in urls if isinstance(url, str)), "")
+
     def yanked(self, name: str) -> dict[str, str]:
         """Each withdrawn version, with the reason."""
         found = self.lock.yanked(name)

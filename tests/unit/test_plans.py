@@ -2,10 +2,10 @@
 
 import pytest
 
-from bazelw.workspace import modules
+from bazelw.workspace import modules, workspace_file
 from bazelw.workspace.edit.draft import Draft
 from bazelw.workspace.edit.layout import NoEditError
-from bazelw.workspace.plans import dependencies, labels, native_rules, rules, workspace_file
+from bazelw.workspace.plans import carry_over, dependencies, labels, native_rules, rules
 from bazelw.workspace.registries import Registries
 from dev.lab import write_files
 
@@ -187,15 +187,17 @@ register_toolchains("//tools:all")
 """
 
 
-def test_plain_declarations_move_to_the_module_file_once(plan, tmp_path):
+def test_plain_declarations_move_to_the_module_file_once(plan):
     def find_module(name, strings):
         return ("abseil-cpp", "1") if "https://example.com/absl.tar" in strings else None
 
-    arguments = workspace_file.carry_over, f"{tmp_path}/workspace/WORKSPACE", find_module
-    changed, left = plan({"WORKSPACE": WORKSPACE, "tools/BUILD": 'x = ["@old//:a", "//external:ssl"]\n'}, *arguments)
+    def planner(draft, graph):
+        return carry_over.carry_over(draft, graph, workspace_file.read(draft.root), find_module)
+
+    changed, left = plan({"WORKSPACE": WORKSPACE, "tools/BUILD": 'x = ["@old//:a", "//external:ssl"]\n'}, planner)
     assert changed == {"MODULE.bazel": MODULE, "tools/BUILD": 'x = ["@old//:a", "@system//:ssl"]\n'}
-    assert [note.partition(";")[0] for note in left] == [
-        "WORKSPACE:21: icons_deps() is a macro",
+    assert left == [
+        "WORKSPACE calls icons_deps() in line 21: a module or an extension must take the place of a macro",
         "WORKSPACE:23: it uses URL, which MODULE.bazel cannot load",
     ]
-    assert plan(changed, *arguments) == ({}, left)
+    assert plan(changed, planner) == ({}, left)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from bazelw.system import progress
 from bazelw.workspace import starlark
 from bazelw.workspace.edit import layout, loads
 from bazelw.workspace.edit.draft import Draft
@@ -21,6 +22,10 @@ class Home:
     module: str
     file: str
     name: str
+
+    def load(self, symbol: str, repository: str) -> str:
+        binding = f'"{symbol}"' if symbol == self.name else f'{symbol} = "{self.name}"'
+        return f'load("@{repository}//{self.file}", {binding})'
 
 
 # By module and package. The file is named after the symbol, in lower case with underscores.
@@ -72,7 +77,7 @@ def add_missing_loads(draft: Draft, graph: Graph) -> list[str]:
     names = {module: dependencies.repository_name(graph, module) or name for module, name in names.items()}
     unavailable = _unavailable(draft.root, graph, names)
     left, needed = [], set()
-    for path in candidates:
+    for path in progress.tracked(candidates, "working out the loads"):
         try:
             uses = list(_uses(draft.source(path)))
             modules = {HOMES[symbol].module for symbol, _ in uses}

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from bazelw.bazel import workspace
-from bazelw.system import files
+from bazelw.system.words import listing
 from bazelw.workspace import starlark
 from bazelw.workspace.edit import layout, module_file
 from bazelw.workspace.edit.draft import Draft
@@ -14,47 +14,42 @@ from bazelw.workspace.edit.layout import NoEditError, Splice
 from bazelw.workspace.modules import Graph
 from bazelw.workspace.plans import dependencies, labels, own_files
 from bazelw.workspace.starlark import Call, Source
+from bazelw.workspace.workspace_file import REGISTRATIONS, WorkspaceFile
 
-_REPOSITORY_RULES = "@bazel_tools//tools/build_defs/repo:"
-_WERE_BUILT_IN = {
-    rule: (f"{_REPOSITORY_RULES}local.bzl", rule) for rule in ("local_repository", "new_local_repository")
-}
-_MAYBE = (f"{_REPOSITORY_RULES}utils.bzl", "maybe")
 _DOWNLOADS = ("http_archive", "git_repository", "new_git_repository")
 # With one of these, the repository is not what the registry has under that name.
 _CUSTOMISATIONS = ("build_file", "build_file_content", "patches", "patch_cmds", "remote_patches")
-_REGISTRATIONS = ("register_toolchains", "register_execution_platforms")
+_MOST_MACROS = 12
 
 # From a repository's name and the strings of its declaration to a module and its version.
 FindModule = Callable[[str, list[str]], tuple[str, str] | None]
 
 
-def path_in(root: str) -> str | None:
-    return next(filter(files.is_file, (f"{root}/WORKSPACE.bazel", f"{root}/WORKSPACE")), None)
-
-
-def carry_over(draft: Draft, graph: Graph, path: str, find_module: FindModule) -> list[str]:
+def carry_over(draft: Draft, graph: Graph, file: WorkspaceFile, find_module: FindModule) -> list[str]:
     """Returns what is left for a person."""
-    source = draft.source(path)
-    move = _Move(draft, graph, source, find_module, set(graph.root.visible_names()))
-    left, bound = [], {}
-    for call in source.calls:
+    move = _Move(draft, graph, file, find_module, set(graph.root.visible_names()))
+    macros = [call for call in file.macros if call.name not in move.visible]
+    steps = [
+        *((call, move.own_name) for call in file.source.calls_of("workspace")),
+        *((call, move.declaration) for call in file.declarations if call not in macros),
+        *((call, move.registration) for call in file.source.calls_of(*REGISTRATIONS)),
+    ]
+    left = []
+    if macros:
+        names = listing((f"{call.function}() in line {call.line}" for call in macros), _MOST_MACROS)
+        left.append(f"{draft.name(file.path)} calls {names}: a module or an extension must take the place of a macro")
+    for call, step in steps:
         try:
-            if call.function == "workspace":
-                _keep_own_name(draft, graph, call.name or "")
-            elif call.function == "bind" and call.name and (actual := call.string("actual")):
-                bound[f"//external:{call.name}"] = actual
-            elif call.function not in _REGISTRATIONS and not call.variable:
-                move.declaration(call)
+            step(call)
         except NoEditError as error:
-            left.append(f"{draft.name(path)}:{call.line}: {error}")
-    for call in source.calls_of(*_REGISTRATIONS):
-        try:
-            move.registration(call)
-        except NoEditError as error:
-            left.append(f"{draft.name(path)}:{call.line}: {error}")
+            left.append(f"{draft.name(file.path)}:{call.line}: {error}")
     move.finish()
-    return left + labels.replace_everywhere(draft, {old: bound.get(new, new) for old, new in bound.items()})
+    return left + labels.replace_everywhere(draft, _bindings(file.source))
+
+
+def _bindings(source: Source) -> dict[str, str]:
+    bound = {f"//external:{call.name}": actual for call in source.calls_of("bind") if (actual := call.string("actual"))}
+    return {old: bound.get(new, new) for old, new in bound.items()}
 
 
 @dataclass
@@ -63,33 +58,46 @@ class _Move:
 
     draft: Draft
     graph: Graph
-    source: Source
+    file: WorkspaceFile
     find_module: FindModule
     visible: set[str]
     blocks: list[list[bytes]] = field(default_factory=list)
     defined: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self._symbols = _WERE_BUILT_IN | {
-            name: (load.label, exported) for load in self.source.loads for name, exported in load.symbols.items()
-        }
+        self.source = self.file.source
+        # A module can have only one bazel_dep, so a second name for it stays a download.
+        self.modules = {self.graph.root.name, *(dependency.name for dependency in self.graph.root.dependencies)}
         module = self.draft.source(self.graph.root.path)
         self.defined |= {name: ast.dump(statement.value) for name, statement in _assignments(module).items()}
 
-    def declaration(self, call: Call) -> None:
-        rule, splices = call.function, self._build_file_as_label(call)
-        if self._symbols.get(rule) == _MAYBE and len(call.node.args) == 1 and call.node.keywords:
-            rule = starlark.dotted_name(call.node.args[0])
-            splices += self._without_maybe(call, rule)
-        if call.name in self.visible:
+    def own_name(self, call: Call) -> None:
+        """Keeps it where labels use it. A module has only one name for itself."""
+        old, new = call.name, self.graph.root.repo_name
+        if not old or old == new:
             return
-        if rule not in self._symbols or not _is_repository_rule(self.draft.root, *self._symbols[rule]):
-            raise NoEditError(f"{call.function}() is a macro; its module or its extension takes its place")
-        if not call.name or call.has_unpacking or call.argument("repo_mapping"):
-            raise NoEditError(f"{call.name or rule} has arguments that MODULE.bazel cannot take")
-        label, exported = self._symbols[rule]
+        texts = [self.draft.data(self.graph.root.path), *(data for _, data in own_files.starlark_files(self.draft))]
+        if not any(_names(data, old) for data in [*texts, self.source.data]):
+            return
+        if new and any(_names(data, new) for data in texts):
+            raise NoEditError(f"labels call this workspace both @{old} and @{new}; keep one")
+        self.draft.change(self.graph.root.path, module_file.set_repo_name, old)
+        self.visible.add(old)
+
+    def declaration(self, call: Call) -> None:
+        origin, rule = self.file.repository_rule(call), self.file.rule_name(call)
+        if not origin or not call.name or call.name in self.visible:
+            return
+        if call.has_unpacking or call.argument("repo_mapping"):
+            raise NoEditError(f"{call.name} has arguments that MODULE.bazel cannot take")
+        label, exported = origin
+        splices = self._build_file_as_label(call)
+        if rule != call.function:
+            splices += self._without_maybe(call, rule)
         is_plain_download = exported in _DOWNLOADS and not any(map(call.argument, _CUSTOMISATIONS))
-        if is_plain_download and (found := self.find_module(call.name, self._strings(call))):
+        found = self.find_module(call.name, self._strings(call)) if is_plain_download else None
+        if found and found[0] not in self.modules:
+            self.modules.add(found[0])
             dependencies.add(self.draft, self.graph, *found, repo_name=call.name)
             comments = self._comments_above(call.node)
             self.draft.change(self.graph.root.path, module_file.comment_bazel_dep, found[0], comments)
@@ -175,20 +183,5 @@ def _assignments(source: Source) -> dict[str, ast.Assign]:
     return {name: statement for name, statement in zip(names, found, strict=True) if names.count(name) == 1}
 
 
-def _is_repository_rule(root: str, label: str, name: str) -> bool:
-    if label.startswith("@"):
-        return label in (f"{_REPOSITORY_RULES}{file}.bzl" for file in ("http", "git", "local"))
-    source = starlark.read(os.path.join(root, label.replace(":", "/").lstrip("/")))
-    return bool(source and any(call.variable == name for call in source.calls_of("repository_rule")))
-
-
-def _keep_own_name(draft: Draft, graph: Graph, old_name: str) -> None:
-    """Where labels use it. A module has only one name for itself."""
-    if not old_name or old_name == graph.root.repo_name:
-        return
-    texts = [draft.data(graph.root.path), *(data for _, data in own_files.starlark_files(draft))]
-    if not any(f"@{old_name}//".encode() in data for data in [*texts, draft.data(path_in(draft.root) or "")]):
-        return
-    if graph.root.repo_name and any(f"@{graph.root.repo_name}//".encode() in data for data in texts):
-        raise NoEditError(f"labels call this workspace both @{old_name} and @{graph.root.repo_name}; keep one")
-    draft.change(graph.root.path, module_file.set_repo_name, old_name)
+def _names(data: bytes, repository: str) -> bool:
+    return any(f"@{repository}{end}".encode() in data for end in ("//", '"', "'"))

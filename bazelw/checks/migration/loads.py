@@ -1,0 +1,107 @@
+"""A rule or a symbol that Bazel no longer has built in."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from bazelw.bazel.workspace import BUILD_FILES
+from bazelw.catalogue.matching import Suspicion
+from bazelw.checks.finding import Finding
+from bazelw.checks.module_facts import module_graph
+from bazelw.checks.ownership import owner_of_path, path_in_repository
+from bazelw.checks.planning import Plan, planned
+from bazelw.checks.source import Build, Source, once
+from bazelw.model.failure import Failure, Location
+from bazelw.model.owner import Owner
+from bazelw.system import files
+from bazelw.workspace import starlark
+from bazelw.workspace.plans import dependencies, native_rules
+from bazelw.workspace.plans.native_rules import HOMES
+
+_CALL = re.compile(r"(?m)^\s*(?:native\.)?(\w+)\(")
+
+
+def native_rule_removed(suspicion: Suspicion, source: Source) -> Finding | None:
+    failure, symbol = suspicion.failure, suspicion.captured.get("symbol")
+    if any("syntax error" in line for line in (*failure.context, *failure.lines)):
+        return None  # After one, any name may seem undefined.
+    if symbol and symbol not in HOMES and "removed" not in suspicion.evidence:
+        return None
+    build = source if isinstance(source, Build) else None
+    frames = [frame.location for frame in failure.traceback if not frame.location.path.startswith("/virtual_builtins")]
+    location = frames[-1] if frames else failure.location
+    symbol = symbol or _called(failure, location if build else None)
+    owner = owner_of_path(location.path if location else "", build.root if build else None)
+    file = _file_name(build, owner, location)
+    facts = {"uses": f"{file} uses {symbol}, which" if symbol else f"{file} uses a rule that"}
+    if source.version:
+        facts["bazel"] = f"Bazel {source.version[0]}"
+    plan = _plan(build) if build else Plan()
+    advice = _own_cure(suspicion, build, symbol) if owner.is_users else _others_cure(source, owner, symbol)
+    if not build or not location or not _covers(plan, location, owner):
+        notes = Plan(left=tuple(text for text in plan.left if _concerns(text, file, symbol))).notes
+        return Finding(facts=facts, advice=advice, notes=notes, location=location)
+    if (count := sum(not edit.path.endswith("MODULE.bazel") for edit in plan.edits)) > 1:
+        facts["uses"] = f"{count:,} files use rules that"
+    return Finding(facts=facts, advice=advice, notes=plan.notes, fix=plan.fix("with the loads"), location=location)
+
+
+@once
+def _plan(build: Build) -> Plan:
+    graph = module_graph(build)
+    return planned(build, lambda draft: native_rules.add_missing_loads(draft, graph)) if graph else Plan()
+
+
+def _covers(plan: Plan, location: Location, owner: Owner) -> bool:
+    """Whether the edits can help with the file that failed."""
+    if not owner.is_users:
+        # It may be a copy of a file that the workspace gives that repository as its `build_file`.
+        data = files.read_bytes(location.path)
+        return any(edit.before == data and os.path.basename(edit.path) not in BUILD_FILES for edit in plan.edits)
+    # An error in analysis names the BUILD file, although a macro in another file may have called the rule.
+    path = os.path.realpath(location.path)
+    return any(edit.path == path or edit.path.endswith(".bzl") for edit in plan.edits)
+
+
+def _concerns(reason: str, file: str, symbol: str) -> bool:
+    return reason.startswith(f"{file}:") or (symbol in HOMES and HOMES[symbol].module in reason)
+
+
+def _called(failure: Failure, location: Location | None) -> str:
+    """The rule that the innermost call names, in the file or else in the traceback."""
+    source = starlark.read(location.path) if location else None
+    in_file = [call.function for call in source.all_calls if call.line == location.line] if source and location else []
+    names = [*(name.removeprefix("native.") for name in in_file), *reversed(_CALL.findall(failure.text))]
+    return next((name for name in names if name in HOMES), "")
+
+
+def _file_name(build: Build | None, owner: Owner, location: Location | None) -> str:
+    if not owner.is_users:
+        return str(owner)
+    if not location:
+        return "a file"
+    return build.shown(location.path) if build else "/".join(path_in_repository(location.path).split("/")[-2:])
+
+
+def _own_cure(suspicion: Suspicion, build: Build | None, symbol: str) -> list[str]:
+    if symbol not in HOMES:
+        return []
+    home, graph = HOMES[symbol], module_graph(build) if build else None
+    repository = graph and dependencies.repository_name(graph, home.module)
+    steps = "Add this load at the top"
+    if f"native.{symbol}" in suspicion.failure.text or "no native function" in suspicion.evidence:
+        steps += f", and write {symbol} in place of native.{symbol}"
+    if not repository:
+        steps += f". MODULE.bazel needs a bazel_dep on {home.module}"
+    return [f"{steps}:", "| " + home.load(symbol, repository or home.module)]
+
+
+def _others_cure(source: Source, owner: Owner, symbol: str) -> list[str]:
+    lacking = f"loads {symbol} from @{HOMES[symbol].module}" if symbol in HOMES else "has the load"
+    advice = [f"Upgrade {owner} to a release that {lacking}, or patch it."]
+    if source.version < (9,):
+        advice.append("Bazel 8 loads it by itself, unless --incompatible_autoload_externally leaves it out.")
+    else:
+        advice.append("Until then, pin Bazel 8 in .bazelversion.")
+    return advice

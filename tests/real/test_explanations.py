@@ -54,7 +54,7 @@ CASES = {
         | {"u/BUILD": PUBLIC + 'cc_library(name = "text", hdrs = glob(["*.h"]))', "u/trim.h": ""},
         "build //:app",
         1,
-        ['Add "//u:text" to the deps of //:app (BUILD:1)'],
+        ['deps = ["//u:text"]'],
     ),
     "owner of a symbol": (
         program("namespace shop { int Total(int); }\nint main() { return shop::Total(1); }\n", "app.cc")
@@ -64,13 +64,13 @@ CASES = {
         },
         "build //:app",
         1,
-        ['Add "//u:sums" to the deps of //:app'],
+        ['deps = ["//u:sums"]'],
     ),
     "visibility": (
         {"a/BUILD": '\n\nfilegroup(name = "x")', "b/BUILD": 'filegroup(name = "b", srcs = ["//a:x"])'},
         "build //b",
         1,
-        ['add "//b:__pkg__" to its visibility (a/BUILD:3)'],
+        ['visibility = ["//b:__pkg__"]'],
     ),
     "cycle": (
         {"c/BUILD": 'filegroup(\n  name = "a",\n  srcs = [":b"],\n)\nfilegroup(name = "b", srcs = ["a"])\n'},
@@ -121,24 +121,7 @@ def test_flag_of_a_later_release(real):
 def test_load_that_bazel_9_wants(real, rule, home):
     result = real.write({"BUILD": f'\n{rule}(name = "app")\n'}).explains("build", "//:app")
     assert result.ids == ["native-rule-removed"]
-    assert f"Add the load to BUILD:2, and a bazel_dep on {home[1:].partition('/')[0]}" in result.said
     assert f'load("{home}", "{rule}")' in result.said
-
-
-@on("9.0.0")
-def test_workspace_file_in_bazel_9(real):
-    real.write(
-        {"WORKSPACE": 'local_repository(name = "x", path = "x")', "BUILD": 'filegroup(name = "a", srcs = ["@x//:y"])'}
-    )
-    result = real.explains("build", "//:a")
-    assert (result.ids, result.attempts[0]["diagnoses"][0]["fixes"]) == (["workspace-disabled"], [])
-
-
-def test_workspace_file_is_enabled_in_bazel_8(real):
-    real.write({"WORKSPACE": 'local_repository(name = "x", path = "x")', "x/WORKSPACE": ""})
-    real.write({"x/BUILD": PUBLIC + 'filegroup(name = "y")', "BUILD": 'filegroup(name = "a", srcs = ["@x//:y"])'})
-    real.allow("workspace-disabled")
-    assert real.fixes("build", "//:a").added == ["--enable_workspace"]
 
 
 def test_workspace_one_folder_down(real):

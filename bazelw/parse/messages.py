@@ -21,6 +21,7 @@ _TARGET = re.compile(
     r"|Executing genrule (\S+)"
 )
 _COMMAND = re.compile(r"error executing (?:(\w+) )?command(?: \(from [^)]*\))?(.*)")
+_QUOTED_WORD = re.compile(r" -c '|^\s+\w+='")
 _TOOL_OUTPUT = re.compile(r"(?:-o |-MF |@)bazel-out/(?:host|[^/\s]*-exec[^/\s]*)/")
 _TOOL_PATH = re.compile(r"bazel-out/(?:host|[^/\s]{0,80}-exec[^/\s]{0,80})/")
 _BOILERPLATE = re.compile(
@@ -32,6 +33,7 @@ _CARETS = re.compile(r"\s*~*\^[~^ ]*$")
 
 
 def read_message(kind: Kind, header: str, lines: Sequence[str], context: tuple[str, ...]) -> Failure:
+    header, *lines = _with_whole_words([header, *lines]) if "error executing" in header else [header, *lines]
     command_line, lines = _split_command(lines)
     output = _without_boilerplate(lines)
     location = _LOCATION.search(header)
@@ -89,6 +91,25 @@ def _is_for_tool(header: str, command_line: str, linker_output: Sequence[str]) -
     if command_line.strip():
         return bool(_TOOL_OUTPUT.search(command_line))
     return any(_TOOL_PATH.search(line) for line in linker_output)
+
+
+def _with_whole_words(lines: Sequence[str]) -> list[str]:
+    """Joins the lines of a quoted script or variable in the command, so that they are not taken for its output."""
+    joined: list[str] = []
+    rest = lines
+    while rest and (not joined or joined[-1].endswith("\\") or rest[0].lstrip().startswith("(cd ")):
+        length = _length_of_word(rest) if _QUOTED_WORD.search(rest[0]) else 1
+        joined, rest = [*joined, " ".join(rest[:length])], rest[length:]
+    return [*joined, *rest]
+
+
+def _length_of_word(lines: Sequence[str]) -> int:
+    quotes = 0
+    for length, line in enumerate(lines, 1):
+        quotes += line.replace("'\\''", "").count("'")
+        if quotes % 2 == 0:
+            return length
+    return 1  # The log was cut.
 
 
 def _split_command(lines: Sequence[str]) -> tuple[str, Sequence[str]]:

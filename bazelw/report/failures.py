@@ -122,9 +122,13 @@ class FailureDescriber:
         return line if len(line) <= _LONGEST_LINE else line[: _LONGEST_LINE - 3] + "..."
 
 
+def without_command(line: str) -> str:
+    return _COMMAND_LINE.sub("", line)
+
+
 def _statement(failure: Failure) -> str:
     prefix = _PREFIX.match(failure.header)
-    return _COMMAND_LINE.sub("", failure.header[prefix.end() if prefix else 0 :])
+    return without_command(failure.header[prefix.end() if prefix else 0 :])
 
 
 def _reason(failure: Failure, diagnoses: Sequence[Diagnosis]) -> str:
@@ -135,8 +139,11 @@ def _reason(failure: Failure, diagnoses: Sequence[Diagnosis]) -> str:
         return diagnoses[0].evidence
     if failure.cause in map(str.strip, failure.output):
         return failure.cause
-    ends_with_reason = (failure.action and _COMMAND_LINE.search(failure.header)) or not failure.header
-    return failure.output[-1].strip() if ends_with_reason and failure.output else ""
+    if not failure.output:
+        return ""
+    ends_traceback = failure.traceback and not failure.output[-1][0].isspace()
+    is_from_tool = not failure.header or _COMMAND_LINE.search(failure.header)
+    return failure.output[-1].strip() if ends_traceback or is_from_tool else ""
 
 
 def _message(failure: Failure, reason: str, is_compilers: bool) -> str:
@@ -165,5 +172,5 @@ def _excerpt(failure: Failure, reason: str) -> tuple[list[str], bool]:
     ]
     at = next((index for index, line in enumerate(lines) if reason in line), 0)
     start = max(0, min(at - _LINES_BEFORE_THE_REASON, len(lines) - _MOST_LINES))
-    header = [_COMMAND_LINE.sub("", failure.header)] if failure.header else []
+    header = [without_command(failure.header)] if failure.header else []
     return [*header, *lines[start : start + _MOST_LINES]], len(lines) > _MOST_LINES

@@ -10,7 +10,7 @@ from bazelw.model.diagnosis import Diagnosis
 from bazelw.model.failure import Failure, Kind, with_consequences
 from bazelw.parse.collecting import tests_named_in
 from bazelw.report.blocks import unmarked
-from bazelw.report.failures import FailureDescriber
+from bazelw.report.failures import FailureDescriber, without_command
 from bazelw.report.fixes import FixDescriber
 from bazelw.report.paths import Paths
 from bazelw.report.record import MOST_FAILURES, DiagnosisRecord, FailureRecord, Outcome, Place
@@ -46,7 +46,7 @@ class Describer:
             id=shown.id,
             title=shown.title,
             cause=shown.cause,
-            evidence=shown.evidence,
+            evidence=without_command(shown.evidence),
             checked=[*(f"{note.label}: {unmarked(note.text)}" for note in shown.notes), *shown.checked],
             advice=list(map(unmarked, shown.advice)),
             fixes=[fixes.describe(fix, shown.fix_condition) for fix in diagnosis.fixes],

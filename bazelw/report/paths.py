@@ -12,6 +12,7 @@ from bazelw.model.failure import Failure, Location
 from bazelw.report.record import Place
 from bazelw.system import files
 
+_NO_FILE = re.compile(r"@|//|\w+://|<|$")
 _IN_BIN = re.compile(r"bazel-out/[^/]+/bin/(.+)")
 
 
@@ -27,9 +28,11 @@ class Paths:
         return path.removeprefix(f"{self.root}/") if self.root else path
 
     def place(self, location: Location | None, package: str = "") -> Place:
-        if not location:
+        # Bazel may put a chain of loads before the path. A registry's file has an address or a label instead of one.
+        path = location.path.rpartition(": at ")[2] if location else ""
+        if not location or _NO_FILE.match(path):
             return Place()
-        return Place(self.name(location.path, package), location.line or None, location.column or None)
+        return Place(self.name(path, package), location.line or None, location.column or None)
 
 
 class LivePaths(Paths):
@@ -75,9 +78,8 @@ def root_in(failures: Iterable[Failure]) -> str | None:
 
 
 def is_in_workspace(place: Place) -> bool:
-    return bool(place.file and not re.match(r"/|[A-Za-z]:/|@|external/|\.\./", place.file))
+    return bool(place.file and not re.match(r"/|[A-Za-z]:/|external/|\.\./", place.file))
 
 
 def _tidy(path: str) -> str:
-    is_label = path.startswith(("@", "//"))
-    return path if is_label else os.path.normpath(path.replace("\\", "/"))
+    return os.path.normpath(path.replace("\\", "/"))

@@ -87,6 +87,31 @@ def test_a_starlark_error_in_a_dependency(explained):
     assert place(failures_in(explained, STARLARK)[0]) == place(failure)
 
 
+SCRIPT = "/bin/bash -c 'source setup.sh; \nlogin '\\''me'\\'' sesame || echo an error\nfalse'"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [SCRIPT, f"\n  (cd /x && \\\n  exec env - \\\n    KEY='a\nsesame' \\\n  {SCRIPT})"],
+    ids=["short", "verbose"],
+)
+def test_a_command_of_several_lines_is_left_out(explained, command):
+    header = "ERROR: /w/BUILD:1:8: Executing genrule //:g failed: (Exit 1): bash failed"
+    (failure,) = failures_in(explained, f"{header}: error executing command {command}\nit's refused\n")
+    assert failure["output"] == [header, "it's refused"]
+
+
+@pytest.mark.parametrize(
+    ("error", "expected"),
+    [
+        ("Skipping '//a': error loading package 'a': at /w/a.bzl:3:5: no", ("/w/a.bzl", 3, 5)),
+        ("https://registry.example/modules/a/1/MODULE.bazel:3:5: no", (None, None, None)),
+    ],
+)
+def test_only_a_file_is_a_place(explained, error, expected):
+    assert place(failures_in(explained, f"ERROR: {error}\n")[0]) == expected
+
+
 def test_what_is_unknown_is_null(explained):
     (failure,) = failures_in(explained, "ERROR: something odd\n")
     assert {failure[key] for key in ("phase", "target", "file", "line", "column", "owner", "log")} == {None}

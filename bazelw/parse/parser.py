@@ -19,7 +19,10 @@ _CHUNK = 1 << 16
 _LONG_WARNING = re.compile(r"Usage: bazel|Remote Cache:$|no longer being read")
 _SHELL_ECHO = re.compile(r"(?:[$+]+ |##\[group\]|.{0,80}\$ )(?:Run )?\S*bazel")
 _FETCH_ERROR = re.compile(r"during the fetch of|fetching \w+ rule|Error downloading")
-_TRACEBACK = re.compile(r'\s*(?:Traceback|File "|\w+ = |\w*ctx\.|\.\.\.)')
+_SAYS_WHY = re.compile(r"Error(?: in \w+)?: |Exception|no such package")
+# An error whose first word was not copied with it.
+_CLIPPED_ERROR = re.compile(r"\s*(?:R?R?OR: )?(\S*\bBUILD(?:\.bazel)?:\d+:\d+: (?!in <toplevel>).*)")
+_CRASH = "FATAL: bazel crashed"
 _DOWNLOAD_CAUSE = re.compile(r"\] to \S+: \S+ \S")
 _TEST_LOG_END = re.compile(rf"(?<!=){TEST_LOG_END.decode()}$")
 
@@ -59,6 +62,8 @@ class Parser:
         return [*done, *self.feed(b""), *self._tests.failures()]
 
     def _take(self, line: str) -> None:
+        if self._is_saved_log and self._kind is Kind.PLAIN and (clipped := _CLIPPED_ERROR.match(line)):
+            line = f"ERROR: {clipped[1]}"
         header, start = find_header(line, self._is_saved_log)
         is_skipped = self._skips(line, header)
         if self._is_saved_log:
@@ -84,7 +89,7 @@ class Parser:
             self._skipping = None
             return True
         may_go_on = self._skipping is Header.PROGRAM and self._is_saved_log
-        if may_go_on and (header is Header.START or _SHELL_ECHO.match(line)):
+        if may_go_on and (header is Header.START or _SHELL_ECHO.match(line) or line.startswith(_CRASH)):
             self._skipping = None
         return self._skipping is not None
 
@@ -131,8 +136,7 @@ class Parser:
         if not self._is_saved_log or not _FETCH_ERROR.search(self._header):
             return []
         text = "\n".join([self._header, *self._lines])
-        is_all_traceback = all(_TRACEBACK.match(line) for line in self._lines) and "no such package" not in text
-        if not _DOWNLOAD_CAUSE.search(text) and (is_all_traceback or "Error downloading" in text):
+        if not _DOWNLOAD_CAUSE.search(text) and ("Error downloading" in text or not _SAYS_WHY.search(text)):
             return [line for line in self._context if line.startswith("WARNING: Download from")][-1:]
         return []
 

@@ -1,0 +1,64 @@
+"""Logs as they arrive in a bug report."""
+
+import io
+import re
+
+import pytest
+
+from bazelw.catalogue import builtin
+from bazelw.checks.saved_log import diagnose_log
+from bazelw.model.failure import Kind
+from bazelw.parse.parser import parse
+
+LOG = """\
+ERROR: /w/BUILD:3:10: in stamp rule //:app:
+Traceback (most recent call last):
+\tFile "/w/defs.bzl", line 2, column 24, in _impl
+\t\tprint(struct(a = 1).to_json())
+Error: 'struct' value has no field or method 'to_json'
+"""
+WAYS_TO_PASTE = {
+    "buildkite": lambda log: re.sub("(?m)^", "  | ", log),
+    "numbered": lambda log: re.sub("(?m)^(?=.)", "3424 | ", log),
+    "numbered after the first row": lambda log: log.replace("\n", "\n3425 | ").replace("\n", "\n--\n", 1),
+    "curled": lambda log: re.sub('"(.*?)"', "\u201c\\1\u201d", re.sub("'(.*?)'", "\u2018\\1\u2019", log)),
+    "bold": lambda log: log.replace("ERROR:", "**ERROR:**"),
+    "first word lost": lambda log: log.removeprefix("ERROR: "),
+    "first letter lost": lambda log: log[1:],
+    "rows padded": lambda log: "".join(line.ljust(120) for line in log.splitlines()),
+}
+
+
+def ids_of(log):
+    return [diagnosis.id for diagnosis in diagnose_log(io.BytesIO(log.encode()), builtin.load(), {}, None)]
+
+
+@pytest.mark.parametrize("paste", WAYS_TO_PASTE.values(), ids=list(WAYS_TO_PASTE))
+def test_the_error_is_read_whole(paste):
+    (failure,) = parse(paste(LOG).encode(), is_saved_log=True)
+    assert (failure.kind, failure.path, failure.traceback[-1].location.path) == (Kind.ERROR, "/w/BUILD", "/w/defs.bzl")
+    assert failure.cause == "Error: 'struct' value has no field or method 'to_json'"
+
+
+@pytest.mark.parametrize("margin", ["   12 | ", "12 | "])
+def test_source_that_a_compiler_quotes_is_not_a_numbered_row(margin):
+    error = "error: environment variable `NAME` not defined"
+    assert ids_of(error) == ["rust-variable-missing"]
+    assert ids_of(f"error: expected `;`\n{margin}log({error})\n") == []
+
+
+def test_a_crash_is_bazels_even_after_the_program_has_started():
+    started = "INFO: Running command line: bazel-bin/app\n"
+    assert ids_of(started + "FATAL: bazel crashed due to an internal error.\n") == ["bazel-crashed"]
+    assert ids_of(started + LOG) == []
+
+
+def test_a_fetch_error_that_is_cut_off_takes_its_cause_from_the_warning():
+    log = """\
+WARNING: Download from https://example.com/ink.zip failed: class FileNotFoundException GET returned 404 Not Found
+ERROR: An error occurred during the fetch of repository 'ink':
+\tFile "/w/ink.bzl", line 3, column 5, in _impl
+\t\tfirst, second = fetch_both()
+"""
+    assert ids_of(log) == ["download-404"]
+    assert ids_of(log + "Error: too few values to unpack\n") == []

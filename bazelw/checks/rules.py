@@ -2,12 +2,28 @@
 
 from __future__ import annotations
 
+import re
+
 from bazelw.catalogue.matching import Suspicion
+from bazelw.checks import leftovers
 from bazelw.checks.finding import Finding
 from bazelw.checks.ownership import owner_of_path
-from bazelw.checks.source import Build, Source
+from bazelw.checks.source import Build, Source, needs_build
+from bazelw.model.diagnosis import Note
+from bazelw.system.words import listing
 
 _BROKEN_BASH_RUNFILES = (8, 3, 0)
+_NOT_CREATED = re.compile(r"output '([^']+)' was not created")
+
+
+@needs_build
+def installed_instead(suspicion: Suspicion, build: Build) -> Finding | None:
+    outputs = _NOT_CREATED.findall("\n".join(suspicion.failure.context))
+    written = leftovers.written_instead(build, outputs[-1]) if outputs else []
+    if not written:
+        return Finding()
+    advice = "Name it in out_static_libs, out_shared_libs or out_binaries, and a folder like lib64 in out_lib_dir."
+    return Finding(notes=[Note("wrote", listing(map(leftovers.as_declared, written)))], advice=[advice])
 
 
 def protobuf_language(suspicion: Suspicion, source: Source) -> Finding | None:

@@ -32,6 +32,14 @@ int main(void) {{
 }}
 """,
 }
+THREE_FAULTS = {
+    "money/BUILD": 'cc_library(name = "money", hdrs = ["money.h"], visibility = ["//visibility:public"])\n',
+    "money/money.h": "",
+    "tax/BUILD": 'cc_library(name = "tax")\n',
+    "till/BUILD": 'cc_binary(\n    name = "till",\n    srcs = ["till.c"],\n    deps = ["//tax"],\n)\n',
+    "till/till.c": '#include "money/money.h"\nint main(void) { return 0; }\n',
+    "docs/BUILD": 'filegroup(\n    name = "docs",\n    srcs = glob(["*.md"]),\n)\n',
+}
 
 
 def sarif_results(real):
@@ -78,3 +86,16 @@ def test_the_report_in_the_docs(real):
     real.write(NEEDS_LIBGCC).fixes("build", "//:app")
     example = json.loads(shown_in("ci.md", "json"))
     assert part_of(validated((real.scratch / "report.json").read_text()), example) == example
+
+
+def test_a_script_that_reads_only_json_gets_to_green(real):
+    real.write(THREE_FAULTS)
+    applied = []
+    while real.bazel("build", "//...").returncode and len(applied) < 5:
+        explanation = printed(real.bazelw("explain", "--json"))
+        diagnosis = explanation["diagnoses"][explanation["failures"][0]["diagnosis_indexes"][0]]
+        assert sarif_results(real)[0]["fixes"]
+        real.run("git", "apply", input=diagnosis["fixes"][0]["patch"], check=True)
+        applied.append(diagnosis["id"])
+    assert applied == ["empty-glob", "visibility", "header-missing-dep"]
+    assert real.plain("build", "//...").returncode == 0

@@ -7,6 +7,8 @@ import sys
 
 import pytest
 
+from bazelw.cli.arguments import SHELLS
+from bazelw.report import as_json
 from tests.real.projects import NEEDS_LIBGCC
 from tests.user import CLONE
 
@@ -46,6 +48,16 @@ def test_installed_package(real, copy, source):
     shimmed = real.run("sh", "-c", 'eval "$(bazelw shim)"; bazel build //:app')
     assert (shimmed.returncode, "adding the remembered" in shimmed.stderr) == (0, True)
     assert list(venv.rglob("multi3.c"))
+
+    build = 'cc_library(name = "tax", hdrs = ["tax.h"])\n\ncc_library(\n    name = "till",\n    srcs = ["till.c"],\n)\n'
+    real.write({"BUILD": build, "tax.h": "", "till.c": '#include "tax.h"\n'})
+    assert real.run("bazelw", "--fix", "build", "//:till").returncode == 0
+    assert '":tax"' in (real.root / "BUILD").read_text()
+    assert (real.run("bazelw", "undo").returncode, (real.root / "BUILD").read_text()) == (0, build)
+    assert real.run("bazelw", "schema").stdout == as_json.SCHEMA.read_text()
+    tab = 'COMP_WORDS=(bazelw remedies link-libat) COMP_CWORD=2; _bazelw; echo "${COMPREPLY[@]}"'
+    assert real.run("bash", "-c", f'eval "$(bazelw completion bash)"; {tab}').stdout == "link-libatomic\n"
+    assert all("@COMMANDS@" not in real.run("bazelw", "completion", shell, check=True).stdout for shell in SHELLS)
 
 
 def test_clone_sets_itself_up_on_first_use(real, copy):

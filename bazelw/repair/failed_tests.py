@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
-import time
 from collections.abc import Iterator
 
 from bazelw.bazel.output_base import OutputBase
@@ -12,6 +12,7 @@ from bazelw.model.failure import Failure, Kind, Location, Phase
 from bazelw.model.label import Label
 from bazelw.parse.lines import LineReader
 from bazelw.system import files
+from bazelw.system.deadline import TooSlowError, time_limit
 
 _MOST_TESTS = 50
 _SECONDS = 3
@@ -26,18 +27,16 @@ _PREAMBLE = re.compile(r"Executing tests from (\S+)")
 def failed_tests(output_base: OutputBase) -> list[Failure]:
     """One for each target, however many shards and runs it has. Its `location` is its log."""
     by_target: dict[Label | None, Failure] = {}
-    for failure in _failures(output_base):
-        by_target.setdefault(failure.target, failure)
-        if len(by_target) == _MOST_TESTS:
-            break
+    with contextlib.suppress(TooSlowError), time_limit(_SECONDS):  # The logs of every test ever run lie there.
+        for failure in _failures(output_base):
+            by_target.setdefault(failure.target, failure)
+            if len(by_target) == _MOST_TESTS:
+                break
     return sorted(by_target.values(), key=lambda failure: str(failure.target))
 
 
 def _failures(output_base: OutputBase) -> Iterator[Failure]:
-    deadline = time.monotonic() + _SECONDS
     for path in output_base.test_files():
-        if time.monotonic() > deadline:
-            return
         folder, name = os.path.split(path)
         result = _RESULT.match(files.read_bytes(path, 6)) if name == _RESULT_FILE else None
         if result and (status := _STATUSES.get(result["status"])):

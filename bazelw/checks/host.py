@@ -56,6 +56,8 @@ def program_on_path(suspicion: Suspicion, build: Build) -> Finding | None:
 @needs_build
 def tool_not_found(suspicion: Suspicion, build: Build) -> Finding | None:
     name, failure = suspicion.captured["program"], suspicion.failure
+    if build.options.last("workspace_status_command").removeprefix("./").partition(" ")[0] == name:
+        return None  # Bazel drops the ./ in front of a script that is not there.
     found = None if build.runs_remotely else shutil.which(name)
     if not failure.kind.is_action:
         # A repository rule gets the shell's PATH, unless --repo_env gives it another.

@@ -58,6 +58,8 @@ def _explained(diagnosis: Diagnosis, last: Examined, so_far: SoFar, rules: Rules
         return messages.explained(diagnosis, obstacle, offers_fix=not last.attempt.is_green)
     has_consent = diagnosis.level in rules.edit_levels and obstacle is not Obstacle.MODE
     command = last.secrets.hide(shlex.join(last.run.typed.argv))
+    if last.attempt.obstacle is Obstacle.ANSWER_STARTED:
+        command += " >/dev/null"  # Only then may the query that proves the edit run.
     return messages.edit_offered(diagnosis, last.build.root, command, obstacle if has_consent else None)
 
 

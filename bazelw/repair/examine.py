@@ -66,7 +66,10 @@ def failures_in(build: Build, messages: list[Failure | Event]) -> list[Failure]:
     if any(failure.header for failure in failures) and build.locked_output_base:
         failures = genuine.genuine(failures, build.locked_output_base.action_outputs())
     failures = [_with_target(failure, build.tree) for failure in failures]
-    return [*causes.under_their_causes([*failures, *_unprinted(build, is_silent=not messages)]), *_of_tests(build)]
+    return [
+        *causes.under_their_causes([*failures, *_unprinted(build, failures, is_silent=not messages)]),
+        *_of_tests(build),
+    ]
 
 
 def _of_tests(build: Build) -> list[Failure]:
@@ -74,12 +77,19 @@ def _of_tests(build: Build) -> list[Failure]:
     return failed_tests(build.locked_output_base) if has_tested and build.locked_output_base else []
 
 
-def _unprinted(build: Build, is_silent: bool) -> list[Failure]:
+def _unprinted(build: Build, printed: list[Failure], is_silent: bool) -> list[Failure]:
     """What went wrong with no word on stderr, as Bazel would have put it."""
     bazel, options = build.client.bazel, build.options
     if is_silent and bazel.pin and launchers.is_installer_script(bazel.path) and build.exit_code:
         # That script complains on stdout, where we do not look.
         return [Failure(Kind.ERROR, f"ERROR: this project requires Bazel {bazel.pin.label} (specified in its pin)")]
+    is_unexplained = build.exit_code == BAD_COMMAND_LINE and not any(failure.kind.is_error for failure in printed)
+    if (
+        is_unexplained
+        and build.invocation.command == "query"
+        and not (build.invocation.tail or options.named("", "query_file"))
+    ):
+        return [Failure(Kind.ERROR, "ERROR: this query has no expression")]  # Bazel 7 and later say nothing.
     hides_warnings = build.client.startup.is_on("quiet") or options.named("ui_event_filters")
     # A tools/bazel may add targets that we cannot see.
     if build.exit_code == 0 and build.invocation.command == "build" and hides_warnings and not bazel.may_run_wrapper:

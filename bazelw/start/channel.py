@@ -7,6 +7,8 @@ import os
 import select
 import stat
 
+from bazelw.system import files
+
 _CHUNK = 1 << 16
 _MOST_BUFFERED = 1 << 21
 
@@ -18,13 +20,16 @@ def standard_streams_are_open() -> bool:
         return False
 
 
-def stderr_is_discarded() -> bool:
-    return os.path.samestat(os.fstat(2), os.stat(os.devnull))
+def is_discarded(fd: int) -> bool:
+    null = files.status(os.devnull)
+    return null is not None and os.path.samestat(os.fstat(fd), null)
 
 
 def stdout_position() -> tuple[int, int] | None:
     """Changes with each write. None unless stdout is a file of its own: a pipe or a terminal keeps no count."""
     status = os.fstat(1)
+    if stat.S_ISCHR(status.st_mode) and is_discarded(1):
+        return 0, 0  # Nothing ever arrives there.
     if not stat.S_ISREG(status.st_mode) or os.path.samestat(status, os.fstat(2)):
         return None
     return status.st_size, os.lseek(1, 0, os.SEEK_CUR)

@@ -12,7 +12,7 @@ from bazelw.config.options import Options
 from bazelw.repair import last_good
 from bazelw.repair.run import Run
 from bazelw.start import crossing, handover, hints, run_script, signal
-from bazelw.start.channel import standard_streams_are_open, stderr_is_discarded
+from bazelw.start.channel import is_discarded, standard_streams_are_open
 from bazelw.start.run_script import RunScript
 from bazelw.start.runner import Runner
 from bazelw.start.signals import Interrupted
@@ -72,7 +72,7 @@ def _can_watch(bazel: Bazel, invocation: Invocation) -> bool:
     if not standard_streams_are_open():
         return False
     if command in ANSWERING:
-        return not stderr_is_discarded()  # As by a shell's completion, whose queries fail all the time.
+        return not is_discarded(2)  # As by a shell's completion, whose queries fail all the time.
     return command != "run" or run_script.can_split(bazel, invocation)
 
 

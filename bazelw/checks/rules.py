@@ -14,6 +14,56 @@ from bazelw.system.words import listing
 
 _BROKEN_BASH_RUNFILES = (8, 3, 0)
 _NOT_CREATED = re.compile(r"output '([^']+)' was not created")
+_PROTOC = (
+    "protobuf",
+    "Upgrade protobuf, which registers them itself, or register those of toolchains_protoc. "
+    "Else drop --incompatible_enable_proto_toolchain_resolution.",
+)
+# By a word in the toolchain type's repository: the rule set, and how it comes by a toolchain.
+_TOOLCHAIN_CURES = {
+    "bazel_lib": (
+        "bazel-lib",
+        "In a WORKSPACE call aspect_bazel_lib_register_toolchains(). With modules, upgrade the rules that use it.",
+    ),
+    "protobuf": _PROTOC,
+    "rules_foreign_cc": ("rules_foreign_cc", "In a WORKSPACE call rules_foreign_cc_dependencies()."),
+    "rules_go": (
+        "rules_go",
+        "Register an SDK with go_sdk.download (in a WORKSPACE, go_register_toolchains). For remote execution it must "
+        "have the goos and goarch of the workers, and any sdk_version flag must name it.",
+    ),
+    "rules_kotlin": ("rules_kotlin", "In a WORKSPACE call kt_register_toolchains(), or register one of your own."),
+    "rules_nodejs": (
+        "rules_nodejs",
+        "Register them with node.toolchain (in a WORKSPACE, nodejs_register_toolchains). "
+        "A --platforms of your own must name both an OS and a CPU that Node.js is published for.",
+    ),
+    "rules_oci": ("rules_oci", "In a WORKSPACE call oci_register_toolchains(), after rules_oci_dependencies()."),
+    "rules_proto": _PROTOC,
+    "rules_python": (
+        "rules_python",
+        "Register a python.toolchain for the python_version in use (in a WORKSPACE, python_register_toolchains). "
+        "The system's Python does not do for this, and the target platform must be one that has a download.",
+    ),
+    "rules_rust": (
+        "rules_rust",
+        "For another platform, add its triple to extra_target_triples in rust.toolchain, and give the platform "
+        'both an OS and a CPU. Check that MODULE.bazel has register_toolchains("@rust_toolchains//:all").',
+    ),
+    "rules_scala": (
+        "rules_scala",
+        "Turn on that toolchain with the scala_deps extension (in a WORKSPACE, scala_toolchains and "
+        "scala_register_toolchains), for the scala_version in use.",
+    ),
+}
+
+
+def toolchain_cure(suspicion: Suspicion, source: Source) -> Finding | None:
+    repository = suspicion.captured["type"].partition("//")[0]
+    for word, (module, cure) in _TOOLCHAIN_CURES.items():
+        if word in repository:
+            return Finding(facts={"module": module, "cure": cure})
+    return None
 
 
 @needs_build

@@ -108,6 +108,12 @@ def has(name: str, version: tuple[int, ...]) -> bool | None:
     return False if was_absent or is_gone else None
 
 
+def successor_of(name: str) -> Flag | None:
+    """The flag of the newest release that still answers to this old name."""
+    names = (name, name.removeprefix("no"))
+    return next((flag for flag in all_flags() if flag.old_name in names and flag.last == NEWEST), None)
+
+
 def releases_with_command(command: str) -> list[int]:
     """The major versions. Every command takes --color."""
     color = Flag(_row("color"))

@@ -37,6 +37,11 @@ def renamings(argument: Argument, only_newer: bool) -> list[Argument]:
     return found
 
 
+def replacements(argument: Argument, only_newer: bool) -> list[list[Argument]]:
+    """As `renamings`, but one flag may have become two."""
+    return split_resources(argument) or [[other] for other in renamings(argument, only_newer)]
+
+
 def _before_merge(resource: str) -> list[Argument]:
     if "=" not in resource:
         return []

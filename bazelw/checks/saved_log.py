@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import dataclasses
 import itertools
 import json
 import re
@@ -11,6 +12,7 @@ from typing import BinaryIO
 
 from bazelw.bazel.invocation import Invocation
 from bazelw.catalogue import ranking
+from bazelw.checks.command import implied
 from bazelw.checks.engine import Engine
 from bazelw.checks.source import SavedLog
 from bazelw.model.diagnosis import Diagnosis
@@ -62,6 +64,7 @@ class _Reading:
         # From warnings and successful actions: they count only in a fragment that shows no outcome.
         self._weak: list[Diagnosis] = []
         self._shows_outcome = False
+        self._is_telling = False
         self._seen: set[int] = set()
 
     def take(self, failure: Failure) -> None:
@@ -75,6 +78,7 @@ class _Reading:
             self._seen.add(key)
             for diagnosis in self._engine.examine(failure):
                 _add(self._list_for(diagnosis), diagnosis)
+        self._is_telling = self._is_telling or implied.is_telling(failure)
         self._shows_outcome |= failure.kind.is_action and bool(failure.output)
 
     def _list_for(self, diagnosis: Diagnosis) -> list[Diagnosis]:
@@ -99,7 +103,17 @@ class _Reading:
 
     def conclude(self) -> list[Diagnosis]:
         self.end_command(succeeded=False)
-        return ranking.rank(self._certain if self._certain or self._shows_outcome else self._weak)
+        return (
+            ranking.rank(self._certain if self._certain or self._shows_outcome else self._weak) or self._judge_command()
+        )
+
+    def _judge_command(self) -> list[Diagnosis]:
+        if self._is_telling or not self._log.invocation:
+            return []
+        found = [
+            found for failure in implied.failures_of(self._log.invocation) for found in self._engine.examine(failure)
+        ]
+        return [dataclasses.replace(diagnosis, evidence=implied.EVIDENCE) for diagnosis in ranking.rank(found)]
 
 
 def _add(diagnoses: list[Diagnosis], diagnosis: Diagnosis) -> None:

@@ -8,6 +8,13 @@ from bazelw.checks.finding import Finding
 from bazelw.checks.source import Build, needs_build
 from bazelw.system.words import listing
 
+USE_THE_PIN = "Install the pinned version as bazel-VERSION on PATH, or install Bazelisk, which fetches it."
+
+
+def is_pin_unmet(build: Build) -> bool:
+    pin = build.client.bazel.pin
+    return bool(pin and pin.rejects(build.client.release))
+
 
 def describe(build: Build) -> str:
     """Which Bazel ran, beside which one the project asks for."""
@@ -30,5 +37,4 @@ def pinned_version(suspicion: Suspicion, build: Build) -> Finding | None:
 @needs_build
 def pin_not_met(suspicion: Suspicion, build: Build) -> Finding | None:
     """For errors that are ordinary mistakes, unless another Bazel than the pinned one is running."""
-    pin = build.client.bazel.pin
-    return Finding([describe(build)]) if pin and pin.rejects(build.client.release) else None
+    return Finding([describe(build)]) if is_pin_unmet(build) else None

@@ -38,7 +38,8 @@ def test_order_of_evidence(real):
     assert real.fixes("build", "--copt", "//client").attempts[-1]["argv"] == ["build", "//client"]
     assert real.fixes("build", "--copt=-O3//client:client").added == ["--copt=-O3", "//client:client"]
     real.write({".bazelw.toml": 'default_targets = ["//server"]'})
-    assert real.fixes("build", "--copt", "//client", env={"CI": "1"}).added == ["//server:server"]
+    result = real.fixes("build", "--copt", "//client", env={"CI": "1"})
+    assert (result.added, "set default_targets" in result.said) == (["//server:server"], False)
     real.write({".bazelw.toml": 'default_targets = ["//server:gone"]'})
     assert "does not find" in real.explains("build", exit_code=2).said
 
@@ -92,7 +93,8 @@ def test_renamed_flags(real):
     result = real.write(NOTE).fixes("build", "--local_ram_resources", "2048", "--local_cpu_resources=2", "//:note")
     assert result.added == ["--local_resources=memory=2048", "--local_resources=cpu=2"]
     real.write({".bazelrc": "\nbuild --local_ram_resources=9\n"})
-    assert "--local_resources=memory=9 in .bazelrc:2" in real.explains("build", "//:note", exit_code=2).said
+    said = real.explains("build", "//:note", exit_code=2).said
+    assert all(text in said for text in (".bazelrc:2", "--local_resources=memory=9"))
 
 
 @on("6.5.0")
@@ -134,3 +136,62 @@ def test_run_is_fixed_and_starts_once_on_the_real_stdin(real):
     result = real.reported("run", "--nocheck_visibility", "//p", "--", "", "--linkopt=x", input="piped")
     assert (result.returncode, result.stdout) == (5, "piped[][--linkopt=x]")
     assert "--linkopt=-latomic" in result.added
+
+
+@on("6.5.0", "9.0.0")
+def test_three_part_resources(real):
+    result = real.write(NOTE).fixes("build", "--local_resources", "2048,.5,1.0", "//:note")
+    old = ["--local_ram_resources=2048", "--local_cpu_resources=1"]
+    assert result.added == (old if real.major < 7 else ["--local_resources=memory=2048", "--local_resources=cpu=1"])
+
+
+@on("9.0.0")
+def test_outdated_flags_in_rc_files_are_edited(real):
+    before = {
+        ".bazelrc": b"# Shared.\r\ncommon --local_ram_resources=2048  # CI is small\r\nimport %workspace%/more.rc\r\n",
+        "more.rc": b"build --distinct_host_configuration=false\nbuild -k \\\n  --local_cpu_resources 2\n"
+        b"build:old --local_cpu_resources=1",
+    }
+    after = {
+        ".bazelrc": before[".bazelrc"].replace(b"local_ram_resources=", b"local_resources=memory="),
+        "more.rc": b"build -k \\\n  --local_resources=cpu=2\nbuild:old --local_cpu_resources=1",
+    }
+
+    def rc_files():
+        return {name: (real.root / name).read_bytes() for name in before}
+
+    real.write(NOTE)
+    for name, data in before.items():
+        (real.root / name).write_bytes(data)
+    assert "bazelw --fix build //:note" in real.explains("build", "//:note", exit_code=2).said
+    assert rc_files() == before
+    real.calls()
+    assert real.bazelw("--fix", "build", "//:note").returncode == 0
+    assert (rc_files(), real.calls().count("build //:note")) == (after, 2)
+    assert real.plain("build", "//:note").returncode == 0
+    assert (real.bazelw("undo").returncode, rc_files()) == (0, before)
+
+
+@on("9.0.0")
+@pytest.mark.parametrize(
+    "files",
+    [
+        {".bazelrc": "build --noincompatible_sandbox_hermetic_tmp\n"},
+        {".bazelrc": "build --config=ci\nbuild:ci --distinct_host_configuration\n"},
+        {".bazelrc": "build --local_ram_resources=2048  # keep\n"},
+        {".bazelrc": "import %workspace%/../outside.rc\n", "../outside.rc": "build --local_ram_resources=2048\n"},
+    ],
+    ids=["a decision", "all of a config", "kept", "outside"],
+)
+def test_flags_in_rc_files_that_fix_leaves(real, files):
+    assert real.write(NOTE | files).bazelw("--fix", "build", "//:note").returncode == 2
+    assert {name: (real.root / name).read_text() for name in files} == files
+
+
+@on("9.0.0")
+def test_a_subfolder_does_not_mean_the_targets_of_another(real):
+    real.write({"client/BUILD": TWO["client/BUILD"], "server/BUILD": TWO["server/BUILD"]})
+    real.write({"README.md": "Run `bazel build //server`.\n"})
+    real.cwd = real.root / "client"
+    said = real.explains("build", exit_code=2).said
+    assert ("//client:client" in said, "server" in said) == (True, False)

@@ -21,11 +21,35 @@ def seconds_allowed(tree: Tree) -> float:
 @once
 def all_rules(build: Build) -> list[Rule]:
     """Every rule, or none where the workspace is too large or does not load."""
-    tree = build.tree
-    if not tree.listing.is_whole or len(tree.build_files) > _MOST_PACKAGES:
+    return query.rules(build.client, _packages(build, build.tree), seconds_allowed(build.tree))
+
+
+def _packages(build: Build, folder: Tree) -> list[Label]:
+    """None of a folder that has too many."""
+    if not folder.listing.is_whole or len(folder.build_files) > _MOST_PACKAGES:
         return []
-    packages = [Label(tree.package_of(path) or "", "all") for path in tree.build_files]
-    return query.rules(build.client, packages, seconds_allowed(tree))
+    return [Label(build.tree.package_of(path) or "", "all") for path in folder.build_files]
+
+
+@once
+def unpack_rule_sets(build: Build) -> None:
+    """Since Bazel 8 hardly a package loads without them, and a command with no target has fetched none.
+
+    Nothing is downloaded: this helps where they are on the machine already, as in the repository cache.
+    """
+    packages = list(filter(query.is_quotable, _packages(build, build.tree)))
+    if packages and build.version >= (8,) and build.options.is_on("fetch", default=True):
+        flags = [*build.client.flags_for("query"), "--repository_disable_download", "--output=package"]
+        expression = " + ".join(f'"{package}"' for package in packages)
+        build.client.ask("query", *flags, expression, seconds=seconds_allowed(build.tree))
+
+
+def rules_under(build: Build, folder: str) -> list[Rule]:
+    """As `all_rules`, for one folder, which may be small enough in a workspace that is not."""
+    if everything := all_rules(build):
+        return [rule for rule in everything if f"{rule.label.package}/".startswith(f"{folder}/")]
+    inner = Tree(f"{build.root}/{folder}")
+    return query.rules(build.client, _packages(build, inner), seconds_allowed(inner))
 
 
 def failed_rules(build: Build, failure: Failure) -> list[Rule]:

@@ -16,11 +16,16 @@ from bazelw.checks.targets.documented import Documented
 from bazelw.model.change import Fix, ReplaceArguments
 from bazelw.model.label import Label
 from bazelw.system import environ
+from bazelw.system.words import listing
 
 _MOST_LISTED = 10
 _TAKES_LABELS = re.compile(
     r"^(?:no)?[/@]|platform|toolchain|javabase|_top$|run_under|aspects|malloc|plugin|launcher|(?:n|t)_filter$|per_file"
     r"|override|alias|xcode|proto|fdo|sdk|generator|support|libc|environment|config$|compiler$|_debug$|stl|wrapper"
+)
+# People add these to any command that they copy.
+_PERSONAL = re.compile(
+    r"(?:no)?(?:jobs|keep_going|verbose_failures|subcommands|sandbox_debug|color|curses|local_\w*resources)"
 )
 _SWALLOWED = re.compile(r"(?:(.*[^\s=,:@/])\s*)?((?:@[\w.-]+)?//[\w./+-]*(?::[\w./+-]+)?)|()(:[\w./+-]+)")
 
@@ -29,6 +34,13 @@ _SWALLOWED = re.compile(r"(?:(.*[^\s=,:@/])\s*)?((?:@[\w.-]+)?//[\w./+-]*(?::[\w
 class Evidence:
     reason: str
     fix: Fix | None
+    is_default: bool = False
+
+
+def names_none(invocation: Invocation) -> bool:
+    """A lone `--` or a file of patterns says that the list is empty on purpose."""
+    has_file = any(flag.name == "target_pattern_file" for flag in invocation.flags)
+    return not (invocation.targets or invocation.tail or has_file)
 
 
 def adding(typed: Invocation, labels: Sequence[Label]) -> Fix:
@@ -45,13 +57,18 @@ def evidence(build: Build) -> Iterator[Evidence]:
         exact = [label for label in labels if not label.is_wildcard]
         if len(labels) < len(default) or (exact and not _exist(build, exact)):
             yield Evidence(f"default_targets names {' '.join(default)}, which Bazel does not find", None)
-        yield Evidence("default_targets in the settings names it", adding(build.typed, labels))
+        yield Evidence("default_targets in the settings names it", adding(build.typed, labels), is_default=True)
     if environ.in_ci():
         return
+    graph.unpack_rule_sets(build)
     yield from _swallowed(build)
     yield from _from_manuals(build)
-    candidates = _top_level(build)
-    if len(candidates) == 1 and "manual" not in candidates[0].strings("tags"):
+    candidates = _top_level(build, graph.all_rules(build))
+    if (
+        len(candidates) == 1
+        and "manual" not in candidates[0].strings("tags")
+        and _fits_folder(build, [candidates[0].label])
+    ):
         kind = "top-level target" if is_build else "test"
         yield Evidence(f"it is the only {kind} in the workspace", adding(build.typed, [candidates[0].label]))
 
@@ -86,11 +103,11 @@ def _documented(build: Build) -> list[tuple[Documented, list[Label]]]:
 
 
 def _from_manuals(build: Build) -> Iterator[Evidence]:
-    wanted = sorted(map(str, build.typed.flags))
+    wanted = _telling_flags(build.typed)
     same = {
         tuple(labels): command
         for command, labels in reversed(_documented(build))
-        if sorted(map(str, command.invocation.flags)) == wanted
+        if _telling_flags(command.invocation) == wanted and (wanted or _fits_folder(build, labels))
     }
     shortest = sorted(same, key=_length)[:3]
     for labels in (labels for labels in shortest if _exist(build, labels)):
@@ -104,18 +121,59 @@ def _length(labels: Sequence[Label]) -> tuple[int, int]:
     return len(labels), len("".join(map(str, labels)))
 
 
-def _top_level(build: Build) -> list[Rule]:
-    rules, command = graph.all_rules(build), build.invocation.command
+def _telling_flags(invocation: Invocation) -> set[str]:
+    return {str(flag) for flag in invocation.flags if not _PERSONAL.fullmatch(flag.name)}
+
+
+def _closest_documented(build: Build) -> list[tuple[Documented, list[Label]]]:
+    given = _telling_flags(build.typed)
+    found = [pair for pair in _documented(build) if given or _fits_folder(build, pair[1])]
+    return sorted(found, key=lambda pair: (len(given ^ _telling_flags(pair[0].invocation)), _length(pair[1])))
+
+
+def closest_manual(build: Build) -> str:
+    """Cites a documented command that has most of the typed flags. It is a hint, and no evidence."""
+    given = _telling_flags(build.typed)
+    for command, labels in _closest_documented(build)[:3]:
+        theirs = _telling_flags(command.invocation)
+        if given != theirs and len(given & theirs) >= len(given ^ theirs) and all(map(build.tree.declares, labels)):
+            differences = [("with", theirs - given), ("without", given - theirs)]
+            but = " and ".join(f"{word} {listing(sorted(flags))}" for word, flags in differences if flags)
+            ending = " ".join(map(str, labels))
+            return f"{build.shown(command.path)}:{command.line} has this command {but}, ending in {ending}"
+    return ""
+
+
+def _top_level(build: Build, rules: list[Rule]) -> list[Rule]:
+    command = build.invocation.command
     if command == "run":
         return [rule for rule in rules if rule.is_program]
     return query.top_level(rules) if command == "build" else [rule for rule in rules if rule.is_test]
 
 
+def _folder(build: Build) -> Label:
+    return Label(f"{workspace.current_package(build.root)}/...".lstrip("/"), "all")
+
+
+@once
+def _in_folder(build: Build) -> list[Label]:
+    """What the command could mean in the subfolder where it was typed. Empty at the root."""
+    here = workspace.current_package(build.root)
+    return [rule.label for rule in _top_level(build, graph.rules_under(build, here))] if here else []
+
+
+def _fits_folder(build: Build, labels: Sequence[Label]) -> bool:
+    """Whoever stands in a subfolder that has targets does not mean those of another."""
+    return all(map(_folder(build).covers, labels)) or not _in_folder(build)
+
+
 def likely_targets(build: Build) -> list[Label]:
-    given = set(map(str, build.typed.flags))
-    closest = sorted(_documented(build), key=lambda pair: len(given ^ set(map(str, pair[0].invocation.flags))))
-    likely = [label for _, labels in closest[:50] for label in labels if build.tree.declares(label)]
-    likely += [rule.label for rule in _top_level(build)]
+    graph.unpack_rule_sets(build)
+    in_manuals = (label for _, labels in _closest_documented(build)[:50] for label in labels)
+    likely = [label for label in in_manuals if build.tree.declares(label)]
+    likely += _in_folder(build) or [rule.label for rule in _top_level(build, graph.all_rules(build))]
     if not graph.all_rules(build) and build.invocation.command == "build":
         likely += build.tree.declared_labels
+    if not closest_manual(build):
+        likely = list(filter(_folder(build).covers, likely)) or likely
     return list(dict.fromkeys(likely))[:_MOST_LISTED]

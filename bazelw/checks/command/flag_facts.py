@@ -1,0 +1,121 @@
+"""What the checks of a command line share: where an argument was written, and how to show a corrected command."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
+
+from bazelw.bazel import spelling
+from bazelw.bazel.invocation import Argument, Invocation, read_argument
+from bazelw.bazel.rc import Option
+from bazelw.catalogue.matching import Suspicion
+from bazelw.checks.finding import Finding
+from bazelw.checks.source import Build, Source, location_of
+from bazelw.model.change import Fix, ReplaceArguments
+from bazelw.model.diagnosis import Note
+from bazelw.workspace import starlark
+
+_MOST_WORDS = 40
+_ECHO_OF_A_FILE = re.compile(r"Reading rc options for '([\w-]+)' from (.+):$")
+_ECHO_OF_A_CONFIG = re.compile(r"Found applicable config definition \S+ in file (.+?): ")
+
+
+def rejected_flag(suspicion: Suspicion) -> Argument:
+    return read_argument(suspicion.captured["flag"].split(" ", 1))
+
+
+def typed_command(source: Source) -> Invocation | None:
+    return source.typed if isinstance(source, Build) else source.invocation
+
+
+def command_of(suspicion: Suspicion, source: Source) -> str:
+    """A log may show it where it echoes the rc files. Empty if it is unknown."""
+    if source.invocation:
+        return source.invocation.command or ""
+    return next((found[1] for line in _echo(suspicion) if (found := _ECHO_OF_A_FILE.search(line))), "")
+
+
+def follows_run_target(invocation: Invocation | None, name: str) -> bool:
+    """Whether the flag stands where it could have been meant for the program."""
+    names = [argument.name for argument in invocation.arguments] if invocation and invocation.command == "run" else []
+    return "" in names and name in names[names.index("") :]
+
+
+def option_named(build: Build, name: str) -> Option | None:
+    return next(iter(build.options.named(name) + build.client.startup.named(name)), None)
+
+
+def located(
+    build: Build, option: Option | None, checked: Sequence[str] = (), facts: Mapping[str, str] | None = None
+) -> Finding:
+    """A finding with the fact `where`. It points to the line of an rc file, since the user may not know of it."""
+    if not option:
+        return Finding(checked, facts or {})
+    config = option.section.partition(":")[2]
+    place = build.origin(option) + (f", through --config={config}" if config else "")
+    return Finding(
+        checked,
+        {"where": build.origin(option), **(facts or {})},
+        notes=[Note("where", place)] if option.path else [],
+        location=location_of(option),
+    )
+
+
+def traced(suspicion: Suspicion, source: Source, name: str, facts: Mapping[str, str]) -> Finding:
+    """As `located`, for a flag of either source. It has notes only if the flag is in an rc file."""
+    if isinstance(source, Build):
+        return located(source, option_named(source, name), facts=facts)
+    path = _rc_file_in_echo(suspicion, name)
+    return Finding(facts={"where": path, **facts}, notes=[Note("where", path)]) if path else Finding(facts=facts)
+
+
+def _rc_file_in_echo(suspicion: Suspicion, name: str) -> str:
+    path, flag = "", re.compile(rf" --{re.escape(name)}(?![\w:/-])")
+    for line in _echo(suspicion):
+        if found := _ECHO_OF_A_FILE.search(line):
+            path = found[2]
+        elif (found := _ECHO_OF_A_CONFIG.search(line)) and flag.search(line):
+            return found[1]
+        elif path and "options:" in line and flag.search(line):
+            return path
+    return ""
+
+
+def _echo(suspicion: Suspicion) -> tuple[str, ...]:
+    return (*suspicion.failure.context, *suspicion.failure.output)
+
+
+def replacing(typed: Invocation, corrected: Invocation, summary: str) -> Fix:
+    return Fix((ReplaceArguments(tuple(typed.argv), tuple(corrected.argv)),), summary)
+
+
+def pasteable(argv: Iterable[str], program: str = "bazel") -> str:
+    """A line of advice."""
+    return "$ " + shlex.join([program, *argv])
+
+
+def with_word(source: Source, old: str, new: Sequence[str]) -> str:
+    """The typed command with a word replaced, as a line of advice. If it is unknown or long, only the new words."""
+    typed = typed_command(source)
+    if not typed or old not in typed.argv or len(typed.argv) > _MOST_WORDS:
+        return "| " + shlex.join(new)
+    index = typed.argv.index(old)
+    return pasteable([*typed.argv[:index], *new, *typed.argv[index + 1 :]])
+
+
+def replacement(build: Build, argument: Argument) -> list[Argument]:
+    """The same setting as this Bazel spells it. Empty if it takes the flag as it is, or under no other name."""
+    others = spelling.replacements(argument, only_newer=follows_run_target(build.invocation, argument.name))
+    if not others or (build.client.knows_flag(argument.name) and not spelling.split_resources(argument)):
+        return []
+    return next((other for other in others if all(build.client.knows_flag(new.name) for new in other)), [])
+
+
+def aliases(build: Build) -> set[str]:
+    """The names that --flag_alias, or flag_alias() in MODULE.bazel, gives to Starlark flags."""
+    names = {value.partition("=")[0] for value in build.options.values("flag_alias")}
+    module = starlark.read(f"{build.root}/MODULE.bazel")
+    for call in module.calls_of("flag_alias") if module else ():
+        names.update(text for _, text in starlark.strings(call.node) if text.isidentifier())
+    return names

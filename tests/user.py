@@ -7,10 +7,12 @@ import subprocess
 import time
 from pathlib import Path
 
+import msgspec
 import pexpect
 import psutil
 import pyte
 
+from bazelw.report.record import Report
 from dev.lab import write_files
 
 CLONE = Path(__file__).resolve().parent.parent
@@ -70,6 +72,7 @@ class User:
         path = self.scratch / "report.json"
         path.unlink(missing_ok=True)
         result = self.bazel(*args, env={"BAZELW_REPORT": str(path)} | (env or {}), **options)
+        msgspec.convert(json.loads(path.read_text()), Report)  # The type that the schema is made from.
         result.attempts = json.loads(path.read_text())["attempts"]
         result.ids = [diagnosis["id"] for attempt in result.attempts for diagnosis in attempt["diagnoses"]]
         result.added = [word for word in result.attempts[-1]["argv"] if word not in args]

@@ -66,8 +66,7 @@ def _last_failure(root: str | None, options: argparse.Namespace) -> _Explained:
     if not failure or not failure.explanation.command:
         return _Explained(Explanation([], False, [], VERSION, None), [Block(_NO_FAILURE, tone=blocks.Tone.GOOD)])
     data = failure.explanation
-    heading = failure_messages.last_command(failure.explanation.command)
-    return _Explained(data, [heading, *failure.messages, *failure_messages.unknown_failures(data)])
+    return _Explained(data, failure_messages.last_failure(failure.explanation.command, data, failure.messages))
 
 
 def _saved_log(root: str | None, options: argparse.Namespace) -> _Explained:
@@ -81,9 +80,8 @@ def _saved_log(root: str | None, options: argparse.Namespace) -> _Explained:
     failures = with_diagnosed(collector.failures(), diagnoses)
     secrets = Secrets(invocation, for_file=options.draft)
     shown = [messages.from_log(secrets.hidden_in(diagnosis)) for diagnosis in diagnoses]
-    outcome = Describer(Paths(root_in(failures) or root), secrets).outcome(failures, diagnoses)
-    is_cut = outcome.failures_truncated or collector.is_cut
-    data = Explanation(outcome.failures, is_cut, outcome.diagnoses, VERSION, None)
+    outcome = Describer(Paths(root_in(failures) or root), secrets).outcome(failures, diagnoses, collector.is_cut)
+    data = Explanation(outcome.failures, outcome.failures_truncated, outcome.diagnoses, VERSION, None)
     rows = failure_messages.how_to_draft(data, [options.file])
     return _Explained(data, shown or [Block("no known failure in this log", rows)])
 

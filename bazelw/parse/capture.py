@@ -25,8 +25,11 @@ class Capture:
         return bytes(self._kept)
 
     def whole(self) -> bytes:
-        is_full = len(self._kept) == _MOST_KEPT
-        return self.so_far() + (GAP + self._sieve.ending() if is_full else self._sieve.tail())
+        return self.so_far() + (GAP + self._sieve.ending() if self.is_full else self._sieve.tail())
+
+    @property
+    def is_full(self) -> bool:
+        return len(self._kept) == _MOST_KEPT
 
     @property
     def has_error(self) -> bool:

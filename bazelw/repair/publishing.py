@@ -32,10 +32,9 @@ def publish(runs: Sequence[Run], status: int, root: str | None, is_reported: boo
     final = _final(runs) if status else None
     path = os.environ.get("BAZELW_REPORT") if is_reported else None
     is_on_github = is_reported and os.environ.get("GITHUB_ACTIONS") == "true"
-    describers = {
-        run: _describer(run, root) for run in runs if run.is_examined and (path or is_on_github or run is final)
-    }
-    outcomes = {run: describer.outcome(_failures(run), run.diagnoses) for run, describer in describers.items()}
+    wanted = [run for run in runs if run.is_examined and (path or is_on_github or run is final)]
+    describers = {run: _describer(run, root) for run in wanted}
+    outcomes = {run: describers[run].outcome(_failures(run), run.diagnoses, _is_cut(run)) for run in wanted}
     report = Report(VERSION, _exit_code(status), [_attempt(run, outcomes.get(run, _NOTHING)) for run in runs])
     if path:
         as_json.write_report(path, report)
@@ -62,6 +61,10 @@ def _failures(run: Run) -> list[Failure]:
         return []
     silent = Failure(Kind.PLAIN, output=(f"Bazel ended with exit code {run.exit_code}, and printed no error",))
     return failures_among(run.failures, run.diagnoses) or [silent]
+
+
+def _is_cut(run: Run) -> bool:
+    return _has_failed(run) and run.capture.is_full
 
 
 def _describer(run: Run, root: str | None) -> Describer:

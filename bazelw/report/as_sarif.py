@@ -33,7 +33,7 @@ def text_of(outcome: Outcome, root: str | None) -> str:
 def _results(failure: FailureRecord, diagnoses: Sequence[DiagnosisRecord]) -> Iterator[_Object]:
     unknown = f"bazel-{failure.phase.value}-error" if failure.phase else "bazel-error"
     explanation = [line for diagnosis in diagnoses for line in (diagnosis.title, *diagnosis.advice)]
-    result = _result(diagnoses[0].id if diagnoses else unknown, [failure.message, *explanation], failure)
+    result = _result(diagnoses[0].id if failure.is_known else unknown, [failure.message, *explanation], failure)
     related = [place for place in (failure.reached_from, Place(failure.log)) if place and place.file]
     fixes = [fix for diagnosis in diagnoses for fix in (*diagnosis.fixes, *diagnosis.alternatives)]
     # One that was tried is in the file already, or did not help.

@@ -26,7 +26,7 @@ examples.match = [{log}]
 
 
 def unknown_failure(outcome: Outcome) -> FailureRecord | None:
-    return next((failure for failure in outcome.failures if failure.output and not failure.diagnoses), None)
+    return next((failure for failure in outcome.failures if failure.output and not failure.is_known), None)
 
 
 def text_of(failure: FailureRecord) -> str:

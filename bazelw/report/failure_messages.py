@@ -1,4 +1,4 @@
-"""What `bazelw explain` says of the last command, and of a failure that no remedy knows."""
+"""What `bazelw explain` says of the command that failed last."""
 
 from __future__ import annotations
 
@@ -14,18 +14,18 @@ _MOST_ROWS = 5
 _LONGEST_COMMAND = 1000
 
 
-def last_command(command: Command) -> Block:
+def last_failure(command: Command, outcome: Outcome, diagnoses: Sequence[Block]) -> list[Block]:
+    """Bazel's errors may have left the screen, so each failure is told before the diagnoses."""
     time = datetime.datetime.fromisoformat(command.time).strftime("%Y-%m-%d %H:%M")
-    rows = [("command", f"{SNIPPET}bazel {shlex.join(command.argv)[:_LONGEST_COMMAND]}")]
-    return Block(f"the last failure here, at {time}, had exit code {command.exit_code}", rows)
-
-
-def unknown_failures(outcome: Outcome) -> list[Block]:
-    blocks = [_unknown(failure) for failure in outcome.failures if not failure.diagnoses]
+    typed = f"{SNIPPET}bazel {shlex.join(command.argv)[:_LONGEST_COMMAND]}"
+    blocks = [Block(f"the last failure here, at {time}, had exit code {command.exit_code}", [("command", typed)])]
+    blocks += map(_failure, outcome.failures)
     if outcome.failures_truncated:
         blocks.append(Block("there were more failures than these"))
+    blocks += diagnoses
     if rows := how_to_draft(outcome):
-        blocks.append(Block("no remedy knows this failure", rows))
+        count = sum(not failure.is_known for failure in outcome.failures)
+        blocks.append(Block(f"no remedy knows {'it' if len(outcome.failures) == 1 else f'{count} of these'}", rows))
     return blocks
 
 
@@ -35,7 +35,7 @@ def how_to_draft(outcome: Outcome, arguments: Sequence[str] = ()) -> list[Row]:
     return labelled("help", lines) if draft.unknown_failure(outcome) else []
 
 
-def _unknown(failure: FailureRecord) -> Block:
+def _failure(failure: FailureRecord) -> Block:
     where = [_position(failure), f"reached from {_position(failure.reached_from)}" if failure.reached_from else ""]
     whose = failure.repository and f"{failure.repository}, not your code"
     facts = [("where", ", ".join(filter(None, where))), ("target", failure.target), ("in", whose), ("log", failure.log)]

@@ -54,7 +54,8 @@ def _of_failures(final: Outcome, diagnoses: Sequence[DiagnosisRecord]) -> Iterat
     """Each failure's first error comes before any failure's second."""
     annotated = {(diagnosis.id, diagnosis.file, diagnosis.line) for diagnosis in diagnoses}
     for failure in final.failures:
-        if not any((remedy_id, failure.file, failure.line) in annotated for remedy_id in failure.diagnoses):
+        is_annotated = any((remedy_id, failure.file, failure.line) in annotated for remedy_id in failure.diagnoses)
+        if not (failure.is_known and is_annotated):
             cases = [f"{case.name}: {case.message}" for case in failure.cases]
             yield _Annotation(_title(failure), [failure.message, *cases], [failure, failure.reached_from])
     for failure in final.failures:

@@ -28,13 +28,14 @@ class Describer:
     tried: Collection[Fix] = ()
     taken_back: Collection[Fix] = ()
 
-    def outcome(self, failures: Sequence[Failure], diagnoses: Sequence[Diagnosis]) -> Outcome:
+    def outcome(self, failures: Sequence[Failure], diagnoses: Sequence[Diagnosis], is_cut: bool = False) -> Outcome:
+        """`is_cut` means that further failures were lost while the output was read."""
         describer = FailureDescriber(self.paths, self.secrets)
         records = {
             failure: describer.describe(failure, _of(failure, diagnoses)) for failure in _listed(failures, diagnoses)
         }
         described = [self._diagnosis(diagnosis, records) for diagnosis in diagnoses]
-        return Outcome(list(records.values()), len(set(failures)) > len(records), described)
+        return Outcome(list(records.values()), is_cut or len(set(failures)) > len(records), described)
 
     def _diagnosis(self, diagnosis: Diagnosis, records: dict[Failure, FailureRecord]) -> DiagnosisRecord:
         shown = self.secrets.hidden_in(diagnosis)

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from bazelw.catalogue.standalone import SETUP_CHANGED
 from bazelw.model.change import Level
 from bazelw.model.failure import Phase
 from bazelw.model.mode import Answer
@@ -64,6 +65,11 @@ class FailureRecord(Place, frozen=True, kw_only=True):
     cases: list[Case]
     truncated: Annotated[bool, _about("Whether output, further_errors or cases was cut.")]
 
+    @property
+    def is_known(self) -> bool:
+        """That the setup has changed is said only of a failure that no remedy knows."""
+        return any(remedy_id != SETUP_CHANGED.id for remedy_id in self.diagnoses)
+
 
 class Edit(Struct, frozen=True):
     """Replaces a range of the unedited file, without its end, by the text. Columns count characters."""
@@ -110,7 +116,7 @@ class Outcome(Struct, frozen=True):
     """What went wrong in one run of Bazel, or in one saved log."""
 
     failures: Annotated[list[FailureRecord], Meta(max_length=MOST_FAILURES)]
-    failures_truncated: Annotated[bool, _about("Whether there were more failures than these.")]
+    failures_truncated: Annotated[bool, _about("Whether there were more failures, or more output than was read.")]
     diagnoses: list[DiagnosisRecord]
 
     def diagnoses_of(self, failure: FailureRecord) -> list[DiagnosisRecord]:

@@ -37,6 +37,14 @@ def test_it_is_explained_until_a_build_works(user, fake):
     assert (printed(result)["failures"], "there is no failure" in result.stderr) == ([], True)
 
 
+def test_a_change_of_setup_does_not_make_it_known(user, fake):
+    fake.plays(SUCCEEDS, fails("ERROR: something odd\n"))
+    user.bazel("build", "//:a")
+    result = user.write({".bazelrc": "build --copt=-O3\n"}).bazel("build", "//:a", env={"GITHUB_ACTIONS": "true"})
+    assert ("[setup-changed]" in result.stderr, result.stderr.endswith("::something odd\n")) == (True, True)
+    assert "match.any = ['something odd']" in user.bazelw("explain", "--draft").stdout
+
+
 def test_after_a_fix_that_made_it_worse_the_first_failure_stands(user, fake):
     user.write({".bazelw.toml": (VPN_REMEDY % "auto").replace(" }", ", backfires = ['no such config'] }")})
     fake.plays(NEEDS_VPN, fails("ERROR: no such config\n", 2))

@@ -23,7 +23,7 @@ from bazelw.report.record import VERSION, Explanation
 from bazelw.report.secrets import Secrets
 from bazelw.system import notice
 
-_NO_FAILURE = "there is no failure to explain: nothing has failed here since the last good build"
+_NO_FAILURE = "there is no failure to explain in this workspace"
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,13 @@ _FETCH_ERROR = re.compile(r"during the fetch of|fetching \w+ rule|Error download
 _SAYS_WHY = re.compile(r"Error(?: in \w+)?: |Exception|no such package")
 # An error whose first word was not copied with it.
 _CLIPPED_ERROR = re.compile(r"\s*(?:R?R?OR: )?(\S*\bBUILD(?:\.bazel)?:\d+:\d+: (?!in <toplevel>).*)")
+# An editor or a narrow window broke an error's first line here.
+_OPEN_END = re.compile(r"\b(?:no such (?:target|package)|from target|(?:defined|referenced) by|error executing)$")
+_CONTINUATION = re.compile(
+    r"\s*(?:and referenced by '|target '[^']*' not declared|BUILD file not found|error executing (?:\w+ )?command"
+    r"|(?:\[[^\]]{1,200}\] )?failed: \(Exit )"
+)
+_LONGEST_JOINED_HEADER = 4096
 _CRASH = "FATAL: bazel crashed"
 _DOWNLOAD_CAUSE = re.compile(r"\] to \S+: \S+ \S")
 _TEST_LOG_END = re.compile(rf"(?<!=){TEST_LOG_END.decode()}$")
@@ -81,8 +88,16 @@ class Parser:
         elif header:
             self._close()
             self._begin(header, line[start:])
+        elif self._continues_header(line):
+            self._header += f" {line.strip()}"
         else:
             self._append(line)
+
+    def _continues_header(self, line: str) -> bool:
+        if not self._is_saved_log or self._kind is not Kind.ERROR or self._lines:
+            return False
+        is_broken = _OPEN_END.search(self._header) or _CONTINUATION.match(line)
+        return bool(is_broken) and len(self._header) < _LONGEST_JOINED_HEADER
 
     def _skips(self, line: str, header: Header | None) -> bool:
         if self._skipping is Header.TEST_LOG and _TEST_LOG_END.search(line):

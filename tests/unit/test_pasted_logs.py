@@ -62,3 +62,16 @@ ERROR: An error occurred during the fetch of repository 'ink':
 """
     assert ids_of(log) == ["download-404"]
     assert ids_of(log + "Error: too few values to unpack\n") == []
+
+
+@pytest.mark.parametrize(
+    "broken",
+    [
+        "no such target\n'//:b':\ntarget 'b' not declared in package '' defined by\n/w/BUILD\nand referenced by '//:c'",
+        "Linking app\n[for tool] failed: (Exit 1): gcc failed:\nerror executing CppLink command (from target\n//:app)",
+    ],
+)
+def test_a_first_line_that_was_broken_is_joined(broken):
+    log = f"ERROR: /w/BUILD:1:2: {broken}\nits output\n"
+    whole = log.replace(broken, broken.replace("\n", " "))
+    assert parse(log.encode(), is_saved_log=True) == parse(whole.encode(), is_saved_log=True)

@@ -11,11 +11,15 @@ from bazelw.checks.source import Source
 # Node names the importing file after "imported from" or "Require stack:", and tsc in front of its error.
 _IMPORTER = re.compile(r"(?m)imported from (\S+)|Require stack:\n\W*(\S+)|^(\S+)\(\d+,\d+\): error TS2307")
 _STORE = "node_modules/.aspect_rules_js/"
+_IN_NODE = frozenset(["assert", "buffer", "child_process", "crypto", "events", "fs", "http", "os", "path", "util"])
 
 
 def importer(suspicion: Suspicion, source: Source) -> Finding | None:
     package = suspicion.captured["package"]
     found = _IMPORTER.search(suspicion.failure.text)
+    if package in _IN_NODE:
+        advice = 'Its types come from @types/node: add ":node_modules/@types/node" to the deps of the rule.'
+        return Finding(advice=[advice], facts={"package": "@types/node"})
     if not found:
         return Finding()
     if _STORE in found[found.lastindex or 0]:

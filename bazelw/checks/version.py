@@ -2,13 +2,31 @@
 
 from __future__ import annotations
 
+import re
+
+from bazelw.bazel import flags
 from bazelw.bazel.locate import Search
 from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
-from bazelw.checks.source import Build, needs_build
+from bazelw.checks.ownership import owner_of
+from bazelw.checks.source import Build, SavedLog, Source, needs_build
+from bazelw.model.owner import OwnerKind
 from bazelw.system.words import listing
 
 USE_THE_PIN = "Install the pinned version as bazel-VERSION on PATH, or install Bazelisk, which fetches it."
+_SIGNS_OF_AGE = {
+    "new": r"expected at most|Please downgrade|rule is deprecated|name '(?:HOST|DATA)_CFG'|bazel_compatibility: \[<",
+    "old": r"expected at least|Please upgrade|is not defined|not available on the current|Exactly one of build_file"
+    r"|bazel_compatibility: \[>[^,]*\]|MODULE\.bazel",
+}
+_DOWNLOAD_ADVICE = {
+    r"error 404|Not Found": "There is no such release for this system and CPU. Correct the version in .bazelversion or"
+    " USE_BAZEL_VERSION; Apple silicon needs 4.1 or later.",
+    r"api\.github\.com|rate limit": "Pin a version in .bazelversion, so that Bazelisk need not ask GitHub, which limits"
+    " such calls. For a fork, BAZELISK_GITHUB_TOKEN raises the limit.",
+    r"x509|certificate": "Add your proxy's certificate to the system's store, or name it in SSL_CERT_FILE. Or point"
+    " BAZELISK_BASE_URL at a mirror.",
+}
 
 
 def is_pin_unmet(build: Build) -> bool:
@@ -30,11 +48,66 @@ def describe(build: Build) -> str:
 
 
 @needs_build
-def pinned_version(suspicion: Suspicion, build: Build) -> Finding | None:
-    return Finding([describe(build)])
-
-
-@needs_build
 def pin_not_met(suspicion: Suspicion, build: Build) -> Finding | None:
     """For errors that are ordinary mistakes, unless another Bazel than the pinned one is running."""
     return Finding([describe(build)]) if is_pin_unmet(build) else None
+
+
+def wrong_version(suspicion: Suspicion, source: Source) -> Finding | None:
+    failure = suspicion.failure
+    if suspicion.captured.get("directive") and "MODULE.bazel" not in failure.text:
+        return None  # Outside that file it is undefined in every release.
+    if suspicion.captured.get("for_rules") and ".bzl" not in suspicion.evidence:
+        return None  # No release has it in a BUILD file.
+    if "check failed" in suspicion.evidence and any("not compatible with module" in line for line in failure.context):
+        return None
+    age = next((age for age, signs in _SIGNS_OF_AGE.items() if re.search(signs, failure.text)), None)
+    facts = {"age": f"too {age}", "other": "a newer" if age == "old" else "an older"} if age else {}
+    owner = owner_of(failure, source.root if isinstance(source, Build) else None)
+    if owner.kind is OwnerKind.DEPENDENCY and (failure.location or failure.traceback):
+        facts["project"] = str(owner)
+    if module := suspicion.captured.get("module"):
+        facts["project"] = module
+    if isinstance(source, SavedLog):
+        return Finding(facts=facts)
+    return Finding([describe(source)], facts, [USE_THE_PIN] if is_pin_unmet(source) else [])
+
+
+def pinned_version_missing(suspicion: Suspicion, source: Source) -> Finding | None:
+    checked = [describe(source)] if isinstance(source, Build) else []
+    if "USE_BAZEL_VERSION" not in suspicion.evidence:
+        return Finding(checked)
+    advice = [
+        "The variable asks for it. Unset USE_BAZEL_VERSION, or install Bazelisk, which takes any version or path."
+    ]
+    return Finding(checked, advice=advice)
+
+
+def bazelisk_download(suspicion: Suspicion, source: Source) -> Finding | None:
+    advice = next((advice for signs, advice in _DOWNLOAD_ADVICE.items() if re.search(signs, suspicion.evidence)), None)
+    return Finding(advice=[advice] if advice else [])
+
+
+def flag_named_by_rules(suspicion: Suspicion, source: Source) -> Finding | None:
+    """A transition or a config_setting names a flag of Bazel's by its name, and so breaks when that comes or goes."""
+    flag = flags.look_up(suspicion.captured["name"])
+    owner = owner_of(suspicion.failure, source.root if isinstance(source, Build) else None)
+    if not flag:
+        return None if owner.is_users else Finding(facts={"owner": str(owner)})
+    running = source.version
+    facts, checked = {"owner": str(owner)}, [describe(source)] if isinstance(source, Build) else []
+    if running and running[0] <= flag.first and not flags.has(flag.name, running):
+        return Finding(checked, facts, [f"Upgrade Bazel: {flag.first} has that flag, at least in its last release."])
+    if owner.is_users:
+        return Finding(checked, facts, ["Take it out of the transition or the config_setting, or pin an older Bazel."])
+    return Finding(checked, facts)
+
+
+def repository_rule_not_loaded(suspicion: Suspicion, source: Source) -> Finding | None:
+    rule = suspicion.captured["rule"]
+    name = rule if rule == "new_local_repository" else rule.removeprefix("new_")
+    home = "@bazel_tools//tools/build_defs/repo:" + name.removeprefix("new_").partition("_")[0] + ".bzl"
+    if "MODULE.bazel" in suspicion.evidence:
+        return Finding(facts={"line": f'{rule} = use_repo_rule("{home}", "{name}")'})
+    symbol = f'"{name}"' if name == rule else f'{rule} = "{name}"'
+    return Finding(facts={"line": f'load("{home}", {symbol})'})

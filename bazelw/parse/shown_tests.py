@@ -11,6 +11,7 @@ from bazelw.model.label import Label
 _MOST_TESTS = 50
 _LINES_OF_EACH_END = 200
 _LABEL = r"@{0,2}[\w.~+-]*//[^\s:]*:[^\s:]+"
+_HINT = re.compile("Test output|Executing tests|FAIL|TIMEOUT|PASS|FLAKY")  # Far quicker than a search for a label.
 _START = re.compile(rf"(?:= Test output for|Executing tests from) ({_LABEL})")
 _FAILED = re.compile(rf"\b(?:FAIL|TIMEOUT): ({_LABEL})|({_LABEL}) +(?:FAILED|TIMEOUT) in ")
 _PASSED = re.compile(rf"\b(?:PASS|FLAKY): ({_LABEL})|({_LABEL}) +(?:\(.{{1,20}}\) +)?(?:PASSED|FLAKY)\b")
@@ -42,7 +43,7 @@ class ShownTests:
             return
         self._current = None
         self._shows_a_pass |= "Build completed successfully" in line
-        if "//" not in line:
+        if "//" not in line or not _HINT.search(line):
             return
         if started := _START.search(line):
             self._begin(started[1])

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from bazelw.model.diagnosis import Diagnosis
-from bazelw.model.failure import Failure
+from bazelw.model.failure import Failure, Kind
 
 MOST_MESSAGES_OF_A_REMEDY = 3
 
@@ -32,7 +32,15 @@ def rank(diagnoses: Iterable[Diagnosis]) -> list[Diagnosis]:
 
 
 def _yields(diagnosis: Diagnosis, other: Diagnosis) -> bool:
-    return other.id in diagnosis.remedy.match.yields_to and not _are_unrelated(diagnosis.failure, other.failure)
+    is_outranked = other.id in diagnosis.remedy.match.yields_to or _falls_back_behind(diagnosis, other)
+    return is_outranked and not _are_unrelated(diagnosis.failure, other.failure)
+
+
+def _falls_back_behind(diagnosis: Diagnosis, other: Diagnosis) -> bool:
+    """A fallback yields to any remedy that knows the error, but for one that yields to it by name."""
+    if not diagnosis.remedy.match.fallback or other.remedy.match.fallback or other.failure.kind is Kind.WARNING:
+        return False
+    return diagnosis.id not in other.remedy.match.yields_to
 
 
 def _are_unrelated(first: Failure, second: Failure) -> bool:

@@ -41,6 +41,7 @@ class Match(Struct, frozen=True, forbid_unknown_fields=True):
     where: Where = Where.ANYWHERE
     first_error_only: bool = False
     yields_to: tuple[str, ...] = ()
+    fallback: bool = False
 
 
 class FixSpec(Struct, frozen=True, forbid_unknown_fields=True):

@@ -22,7 +22,10 @@ def module_graph(build: Build) -> Graph | None:
 
 @once
 def registries(build: Build) -> Registries:
-    return Registries(build.root, build.options.values("registry"), _repository_cache(build))
+    options = build.options
+    is_offline = options.is_on("repository_disable_download") or not options.is_on("fetch", default=True)
+    may_download = build.allows_unsafe_edits and not is_offline
+    return Registries(build.root, options.values("registry"), _repository_cache(build), may_download)
 
 
 def uses_modules(build: Build) -> bool:

@@ -11,6 +11,7 @@ from bazelw.system import files
 
 _BUILT_IN = re.compile(r"virtual_builtins_bzl|^/DEFAULT\.WORKSPACE|^<builtin>|/embedded_tools/")
 _EXTERNAL = re.compile(r"(?:^|/)external/([\w.~+-]+)/")
+_IN_REGISTRY = re.compile(r"/modules/([a-z][\w.-]*)/(\d[\w.-]*)/MODULE\.bazel$")
 _LABEL_REPO = re.compile(r"(?<![\w.~+-])@@?([\w.~+-]+)//")
 _FETCHED_REPO = re.compile(r"fetch of repository '@*([\w.~+-]+)'")
 
@@ -41,6 +42,8 @@ def owner_of_path(path: str, root: str | None = None) -> Owner:
         return Owner.of(Repo("_builtins", is_canonical=True))
     if named := _LABEL_REPO.match(path):
         return Owner.of(Repo(named[1], is_canonical=True))
+    if published := _IN_REGISTRY.search(path):
+        return Owner.of_module(published[1], published[2])
     for found in _EXTERNAL.finditer(path):
         if not _is_own_folder(path[: found.start()], path, root):
             return Owner.of(Repo(found[1], is_canonical=True))
@@ -48,8 +51,10 @@ def owner_of_path(path: str, root: str | None = None) -> Owner:
 
 
 def path_in_repository(path: str) -> str:
-    """Without the output base and the repository's folder."""
+    """Without the output base and the repository's folder, or the registry's address."""
     path = path.replace("\\", "/")
+    if _IN_REGISTRY.search(path):
+        return "MODULE.bazel"
     found = _EXTERNAL.search(path)
     return path[found.end() :] if found else path
 

@@ -37,6 +37,10 @@ class Owner:
             return cls(OwnerKind.GENERATED, repo)
         return cls(OwnerKind.DEPENDENCY, repo)
 
+    @classmethod
+    def of_module(cls, name: str, version: str = "") -> Owner:
+        return cls(OwnerKind.DEPENDENCY, Repo(f"{name}+{version}", is_canonical=True))
+
     @property
     def module(self) -> str:
         """The module that it is, or whose extension made it. Empty if the repository's name does not say."""

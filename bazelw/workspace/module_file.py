@@ -70,6 +70,7 @@ class ModuleFile:
     overrides: dict[str, Override] = field(default_factory=dict)
     usages: list[Usage] = field(default_factory=list)
     repositories: dict[str, tuple[str, int]] = field(default_factory=dict)
+    included: list[str] = field(default_factory=list)
 
     def dependency(self, name: str) -> Dependency | None:
         return next((dependency for dependency in self.dependencies if dependency.name == name), None)
@@ -144,6 +145,7 @@ def _include(module: ModuleFile, label: str, seen: set[str]) -> None:
     path = os.path.join(os.path.dirname(module.path), label.replace(":", "/").lstrip("/"))
     if path not in seen and (source := starlark.read(path)):
         seen.add(path)
+        module.included.append(path)
         _add(module, path, source, seen)
 
 

@@ -1,6 +1,7 @@
-"""What is known of modules without the network: registries on disk, and what the lock file says of the others."""
+"""What is known of modules: from registries on disk, from the lock file, and with consent from other registries."""
 
 import json
+import operator
 import re
 from collections.abc import Sequence
 from functools import cached_property
@@ -8,11 +9,15 @@ from typing import Any
 from urllib.parse import unquote
 
 from bazelw.system import files
-from bazelw.workspace import module_file
+from bazelw.workspace import module_file, remote_registry
 from bazelw.workspace.module_file import ModuleFile
 
 _LARGEST_LOCK_FILE = 64 << 20
 _MODULE_URL = re.compile(r"/modules/([^/]+)/([^/]+)/MODULE\.bazel$")
+_MODULE_NAME = re.compile(r"[a-z][a-z0-9._-]{0,200}")
+_VERSION = re.compile(r"[A-Za-z0-9][A-Za-z0-9.+-]{0,200}")
+_COMPATIBILITY = re.compile(r"([<>]=?|-)(\d{1,9})\.(\d{1,9})\.(\d{1,9})")
+_COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "-": operator.ne}
 
 Identifiers = list[tuple[bool, int, str]]
 
@@ -23,6 +28,17 @@ def version_order(version: str) -> tuple[Identifiers, bool, Identifiers]:
     return _identifiers(release), not prerelease, _identifiers(prerelease)
 
 
+def is_prerelease(version: str) -> bool:
+    """A date, as in 2024-07-02, is none."""
+    return bool(re.search(r"-(?!\d\d\b)", version.partition("+")[0]))
+
+
+def suits_bazel(compatibility: Sequence[str], bazel_version: tuple[int, ...]) -> bool:
+    """By a module's `bazel_compatibility`. An unknown version suits."""
+    conditions = filter(None, map(_COMPATIBILITY.fullmatch, compatibility if bazel_version else ()))
+    return all(_COMPARISONS[each[1]](bazel_version[:3], tuple(map(int, each.groups()[1:]))) for each in conditions)
+
+
 def _identifiers(text: str) -> Identifiers:
     return [(False, int(part), "") if part.isdecimal() else (True, 0, part) for part in text[:200].split(".")]
 
@@ -31,11 +47,15 @@ def _table(value: Any) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def _read_json(path: str) -> dict[str, Any]:
+def _parse_json(text: str | bytes) -> dict[str, Any]:
     try:
-        return _table(json.loads(files.read_text(path, _LARGEST_LOCK_FILE)))
+        return _table(json.loads(text))
     except (ValueError, RecursionError):
         return {}
+
+
+def _read_json(path: str) -> dict[str, Any]:
+    return _parse_json(files.read_text(path, _LARGEST_LOCK_FILE))
 
 
 class LockFile:
@@ -56,6 +76,11 @@ class LockFile:
             if found := _MODULE_URL.search(url):
                 digests.setdefault((found[1], found[2]), []).append(str(digest))
         return digests
+
+    def registries(self) -> list[str]:
+        """Those that Bazel has asked for a module."""
+        urls = _table(self._content.get("registryFileHashes"))
+        return list(dict.fromkeys(url[: found.start()] for url in urls if (found := _MODULE_URL.search(url))))
 
     def digest(self, name: str, version: str) -> str | None:
         """The SHA-256 of that version's MODULE.bazel."""
@@ -84,13 +109,21 @@ class LockFile:
 
 
 class Registries:
-    """`urls` are the values of --registry. `cache` is the repository cache, which holds what was downloaded."""
+    """`urls` are the values of --registry. `cache` is the repository cache, which holds what was downloaded.
 
-    def __init__(self, root: str, urls: Sequence[str] = (), cache: str | None = None) -> None:
+    Only with `may_download` is a remote registry asked for a module's versions: one of `urls`, or without any, one
+    that the lock file shows Bazel to use.
+    """
+
+    def __init__(
+        self, root: str, urls: Sequence[str] = (), cache: str | None = None, may_download: bool = False
+    ) -> None:
         self.lock, self._cache = LockFile(root), cache
         on_disk = [unquote(url.removeprefix("file://")) for url in urls if url.startswith("file://")]
         self._folders = [folder.replace("%workspace%", root) for folder in on_disk]
         self.are_all_on_disk = bool(urls) and len(on_disk) == len(urls)
+        self._to_ask = (urls or self.lock.registries()) if may_download else []
+        self._downloads: dict[str, list[dict[str, Any]]] = {}
 
     def module_file(self, name: str, version: str) -> ModuleFile | None:
         paths = [f"{folder}/modules/{name}/{version}/MODULE.bazel" for folder in self._folders]
@@ -110,7 +143,13 @@ class Registries:
             found |= {
                 version for version in files.list_folder(entry) if files.is_file(f"{entry}/{version}/MODULE.bazel")
             }
-        return sorted(found - self.yanked(name).keys(), key=version_order)
+        for metadata in self._downloaded(name):
+            found |= {version for version in metadata["versions"] if isinstance(version, str)}
+        return sorted(filter(_VERSION.fullmatch, found - self.yanked(name).keys()), key=version_order)
+
+    def lists_all(self, name: str) -> bool:
+        """Whether `versions` has every one that is published."""
+        return self.are_all_on_disk or bool(self._downloaded(name))
 
     def newer(self, name: str, version: str) -> list[str]:
         return [other for other in self.versions(name) if version_order(other) > version_order(version)]
@@ -133,4 +172,14 @@ class Registries:
         found = self.lock.yanked(name)
         for folder in self._folders:
             found |= _table(_read_json(f"{folder}/modules/{name}/metadata.json").get("yanked_versions"))
+        for metadata in self._downloaded(name):
+            found |= _table(metadata.get("yanked_versions"))
         return found
+
+    def _downloaded(self, name: str) -> list[dict[str, Any]]:
+        """The metadata.json of each remote registry that has the module."""
+        if name not in self._downloads:
+            urls = self._to_ask if _MODULE_NAME.fullmatch(name) else []
+            replies = [_parse_json(remote_registry.download(url, f"modules/{name}/metadata.json")) for url in urls]
+            self._downloads[name] = [reply for reply in replies if isinstance(reply.get("versions"), list)]
+        return self._downloads[name]

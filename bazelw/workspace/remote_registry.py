@@ -1,0 +1,23 @@
+"""The only request that bazelw itself makes of the network: a small file of a registry that Bazel uses."""
+
+import http.client
+import urllib.request
+
+from bazelw.system import log
+
+_SECONDS = 10
+_LARGEST_FILE = 1 << 20
+
+
+def download(registry: str, path: str) -> bytes:
+    """Empty if it cannot be had. No credentials are sent, so a private registry gives nothing."""
+    if not registry.startswith(("https://", "http://")) or "@" in registry:
+        return b""
+    url = f"{registry.rstrip('/')}/{path}"
+    try:
+        with urllib.request.urlopen(url, timeout=_SECONDS) as reply:
+            data: bytes = reply.read(_LARGEST_FILE)
+            return data
+    except (OSError, ValueError, http.client.HTTPException) as error:
+        log.debug(f"cannot read {url}: {error}")
+        return b""

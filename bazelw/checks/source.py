@@ -59,6 +59,11 @@ class Build:
         return self.client.bazel.root or workspace.working_folder()
 
     @property
+    def is_pin_unmet(self) -> bool:
+        pin = self.client.bazel.pin
+        return bool(pin and pin.rejects(self.client.release))
+
+    @property
     def runs_remotely(self) -> bool:
         return bool(self.options.last("remote_executor"))
 

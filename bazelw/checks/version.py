@@ -8,9 +8,10 @@ from bazelw.bazel import flags
 from bazelw.bazel.locate import Search
 from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
+from bazelw.checks.modules import releases
 from bazelw.checks.ownership import owner_of
 from bazelw.checks.source import Build, SavedLog, Source, needs_build
-from bazelw.model.owner import OwnerKind
+from bazelw.model.owner import Owner, OwnerKind
 from bazelw.system.words import listing
 
 USE_THE_PIN = "Install the pinned version as bazel-VERSION on PATH, or install Bazelisk, which fetches it."
@@ -29,11 +30,6 @@ _DOWNLOAD_ADVICE = {
 }
 
 
-def is_pin_unmet(build: Build) -> bool:
-    pin = build.client.bazel.pin
-    return bool(pin and pin.rejects(build.client.release))
-
-
 def describe(build: Build) -> str:
     """Which Bazel ran, beside which one the project asks for."""
     bazel, release = build.client.bazel, build.client.release
@@ -50,7 +46,7 @@ def describe(build: Build) -> str:
 @needs_build
 def pin_not_met(suspicion: Suspicion, build: Build) -> Finding | None:
     """For errors that are ordinary mistakes, unless another Bazel than the pinned one is running."""
-    return Finding([describe(build)]) if is_pin_unmet(build) else None
+    return Finding([describe(build)]) if build.is_pin_unmet else None
 
 
 def wrong_version(suspicion: Suspicion, source: Source) -> Finding | None:
@@ -70,7 +66,12 @@ def wrong_version(suspicion: Suspicion, source: Source) -> Finding | None:
         facts["project"] = module
     if isinstance(source, SavedLog):
         return Finding(facts=facts)
-    return Finding([describe(source)], facts, [USE_THE_PIN] if is_pin_unmet(source) else [])
+    if source.is_pin_unmet:
+        return Finding([describe(source)], facts, [USE_THE_PIN])
+    if not age or "project" not in facts:
+        return Finding([describe(source)], facts)
+    owner = Owner.of_module(module) if module else owner
+    return releases.with_other_releases(Finding([describe(source)], facts), owner, source, is_too_new=age == "old")
 
 
 def pinned_version_missing(suspicion: Suspicion, source: Source) -> Finding | None:

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from bazelw.bazel import flags, spelling
 from bazelw.bazel.invocation import Argument, words_of
 from bazelw.bazel.rc import Option, Options
-from bazelw.checks import version
 from bazelw.checks.command import flag_facts
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Build
@@ -22,7 +21,7 @@ from bazelw.workspace.edit.layout import NoEditError
 
 def offering(finding: Finding, build: Build, rejected: Option) -> Finding:
     """Adds the edit to a finding. Bazel names only the first such flag, so the edit mends the others too."""
-    if not rejected.path or version.is_pin_unmet(build) or not _is_outdated(build, rejected.argument):
+    if not rejected.path or build.is_pin_unmet or not _is_outdated(build, rejected.argument):
         return finding
     stale = [option for option in build.options if option.path and _is_safe(build, option.argument)]
     draft, done = Draft(build.root), list[Option]()

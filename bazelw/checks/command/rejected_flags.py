@@ -90,7 +90,7 @@ def flag_too_new(suspicion: Suspicion, source: Source) -> Finding | None:
 def _with_version(finding: Finding, source: Source) -> Finding:
     if isinstance(source, SavedLog):
         return finding
-    advice = [version.USE_THE_PIN] if version.is_pin_unmet(source) else []
+    advice = [version.USE_THE_PIN] if source.is_pin_unmet else []
     return dataclasses.replace(finding, checked=[version.describe(source)], advice=advice)
 
 

@@ -9,6 +9,7 @@ from bazelw.bazel.workspace import BUILD_FILES
 from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.module_facts import module_graph
+from bazelw.checks.modules import releases
 from bazelw.checks.ownership import owner_of_path, path_in_repository
 from bazelw.checks.planning import Plan, planned
 from bazelw.checks.source import Build, Source, once
@@ -40,6 +41,8 @@ def native_rule_removed(suspicion: Suspicion, source: Source) -> Finding | None:
     plan = _plan(build) if build else Plan()
     advice = _own_cure(suspicion, build, symbol) if owner.is_users else _others_cure(source, owner, symbol)
     if not build or not location or not _covers(plan, location, owner):
+        if not owner.is_users:
+            return releases.with_other_releases(Finding(facts=facts, advice=advice, location=location), owner, source)
         notes = Plan(left=tuple(text for text in plan.left if _concerns(text, file, symbol))).notes
         return Finding(facts=facts, advice=advice, notes=notes, location=location)
     if (count := sum(not edit.path.endswith("MODULE.bazel") for edit in plan.edits)) > 1:

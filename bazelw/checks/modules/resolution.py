@@ -1,0 +1,137 @@
+"""Errors in choosing the versions of modules, which come before anything is loaded."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from functools import partial
+
+from bazelw.catalogue.matching import Suspicion
+from bazelw.checks.finding import Finding
+from bazelw.checks.module_facts import module_graph, registries
+from bazelw.checks.modules import names, party, releases
+from bazelw.checks.modules.releases import Cure
+from bazelw.checks.planning import planned
+from bazelw.checks.source import Build, Source
+from bazelw.model.failure import Location, with_consequences
+from bazelw.model.owner import Owner
+from bazelw.system.words import listing, nearest
+from bazelw.workspace.edit.draft import Draft
+from bazelw.workspace.edit.layout import NoEditError
+from bazelw.workspace.modules import Graph
+from bazelw.workspace.plans import dependencies
+from bazelw.workspace.registries import version_order
+
+_RAISED = re.compile(r"requires module version ([\w.-]+)@\S+, but got [\w.-]+@([\w.+-]+) in the resolved")
+_CHAIN = re.compile(r"dependency chain (?:\S+ -> )*(\S+) -> \S+:")
+_SIDE = re.compile(r"(\S+) depends on ([\w.-]+)@(\S+) with compatibility level (\d{1,9})")
+_RESOLUTION_FAILED = 48
+_REFRESH = "$ bazel mod deps --lockfile_mode=refresh"
+
+
+def direct_dependency_raised(suspicion: Suspicion, source: Source) -> Finding | None:
+    """One edit for all the errors of the build."""
+    if not isinstance(source, Build):
+        return Finding()
+    errors = [failure for failure in with_consequences(source.failures) if failure.kind.is_error]
+    versions = dict(pair for failure in errors for pair in _RAISED.findall(failure.text))
+    lines = [releases.bazel_dep_line(module, version) for module, version in versions.items()]
+    if not (graph := module_graph(source)):
+        return Finding()
+    plan = planned(source, partial(_state_versions, graph=graph, versions=versions, build=source))
+    return Finding(
+        advice=["Name the versions in use:", *lines],
+        notes=plan.notes,
+        fix=plan.fix("with the versions in use"),
+        subject="MODULE.bazel",
+    )
+
+
+def _state_versions(draft: Draft, graph: Graph, versions: Mapping[str, str], build: Build) -> list[str]:
+    """A failed resolution writes no lock file, so a version may be on no record. No action can have printed it."""
+    left = []
+    is_bazels_word = not graph.is_complete and build.exit_code == _RESOLUTION_FAILED
+    for module, version in versions.items():
+        asked = [request.dependency.version for request in graph.askers(module)]
+        try:
+            if not is_bazels_word and version not in [*asked, *registries(build).versions(module)]:
+                raise NoEditError(f"nothing asks for {module} {version}")
+            dependencies.state_version(draft, graph, module, version)
+        except NoEditError as error:
+            left.append(f"{module} should be {version}, but {error}")
+    return left
+
+
+def module_not_found(suspicion: Suspicion, source: Source) -> Finding | None:
+    name, version = suspicion.captured.get("module", ""), suspicion.captured.get("version", "")
+    if not name:
+        return Finding()
+    facts = {"wanted": f"{name} {version}" if version not in ("", "_") else f"{name} without a version"}
+    chain = _CHAIN.search(suspicion.failure.text)
+    rows = {"asked by": chain[1].replace("@", " ") if chain and chain[1] != "<root>" else ""}
+    graph = module_graph(source) if isinstance(source, Build) else None
+    if "previously not found" in suspicion.failure.text or (
+        isinstance(source, Build) and registries(source).lock.records_as_missing(name, version)
+    ):
+        cure = Cure.saying("MODULE.bazel.lock remembers that it was missing. If it has been published since:", _REFRESH)
+    elif graph and isinstance(source, Build):
+        cure = _published_instead(name, version, graph, source)
+    else:
+        cure = Cure()
+    if not cure.advice and version in ("", "_"):
+        cure = Cure.saying(
+            "Give its bazel_dep a version. Only a module with a local, git or archive override needs none."
+        )
+    if not cure.advice and rows["asked by"]:
+        cure = Cure.saying("Repeat the --registry or the override that it relies on: only the root module's count.")
+    return cure.finding(facts, rows)
+
+
+def _published_instead(name: str, version: str, graph: Graph, build: Build) -> Cure:
+    known = registries(build)
+    newer, older = known.newer(name, version), known.older(name, version)
+    # Without a version the newest is meant. Otherwise the next one up has all that the missing one would have had.
+    nearest_first = known.versions(name)[::-1] if version in ("", "_") else [*newer[:1], *older[:1]]
+    if versions := releases.candidates(build, name, nearest_first, version)[:2]:
+        return releases.selecting(build, name, versions, "Name a version that is published")
+    dependency = graph.root.dependency(name)
+    similar = names.known_module(name) or nearest(name, known.names(), cutoff=0.8)
+    if dependency and similar and similar != name:
+        line = build.shown(Location(dependency.path, dependency.line))
+        listed = listing(reversed(known.versions(similar)))
+        return Cure.saying(f"If {line} means {similar}, call it that" + (f"; it has {listed}." if listed else "."))
+    return Cure()
+
+
+def yanked_version(suspicion: Suspicion, source: Source) -> Finding | None:
+    name, _, version = suspicion.captured.get("module", "").partition("@")
+    if not name:
+        return Finding()
+    yanked = party.party_of(Owner.of_module(name, version), source)
+    facts = {"module": f"{name} {version}"}
+    return releases.upgrade(yanked, source).finding(facts, {"asked by": party.origin(yanked, source)}, name)
+
+
+def compatibility_level(suspicion: Suspicion, source: Source) -> Finding | None:
+    sides = sorted(_SIDE.findall(suspicion.evidence), key=lambda side: (int(side[3]), version_order(side[2])))
+    if len(sides) != 2:
+        return Finding()
+    (lagging, name, low, _), (leading, _, high, _) = sides
+    asks = [_asker_named(lagging), _asker_named(leading)]
+    rows = {"why": f"{asks[0]} asks for {low}, and {asks[1]} for {high}"}
+    graph = module_graph(source) if isinstance(source, Build) else None
+    forcing = Cure.saying(f"Force {name} {high} on both with a single_version_override in MODULE.bazel.")
+    if lagging != "<root>":
+        behind = party.party_of(Owner.of_module(lagging.partition("@")[0]), source)
+        cure = releases.upgrade(behind, source).or_else(forcing)
+    elif graph and isinstance(source, Build) and high in registries(source).versions(name):
+        cure = releases.selecting(source, name, [high], f"Raise your bazel_dep on {name}")
+    else:
+        cure = Cure.saying("Raise your own bazel_dep:", releases.bazel_dep_line(name, high))
+    return cure.finding({"module": name}, rows, name)
+
+
+def _asker_named(key: str) -> str:
+    if key == "<root>":
+        return "your MODULE.bazel"
+    return "Bazel itself" if key == "bazel_tools@_" else key.removesuffix("@_").replace("@", " ")

@@ -1,0 +1,170 @@
+"""Edits of MODULE.bazel and .bazelignore, each proved by real Bazel."""
+
+import functools
+import http.server
+import threading
+
+import pytest
+
+from dev import lab
+from tests.real.conftest import on
+
+UNSAFE = ("--fix", "--unsafe-fixes")
+NOTE = 'genrule(name = "note", outs = ["note.txt"], cmd = "touch $@")\n'
+TABLES = """
+def _table(ctx):
+    ctx.file("BUILD", 'filegroup(name = "table", visibility = ["//visibility:public"])')
+
+table = repository_rule(_table)
+
+def _data(ctx):
+    {}
+
+data = module_extension(_data)
+"""
+USES_DATA = 'data = use_extension("//:data.bzl", "data")\nuse_repo(data, "stock")\n'
+TOO_OLD = {"ink.bzl": "colour = AndroidSdkInfo\n"}
+GOOD = {"ink.bzl": "colour = 1\n"}
+LOADS_INK = 'load("@ink//:ink.bzl", "colour")\n'
+
+
+def dep(name, version):
+    return f'bazel_dep(name = "{name}", version = "{version}")\n'
+
+
+def needing(label):
+    return f'filegroup(name = "note", srcs = ["{label}"])\n'
+
+
+def edited(real, options, *args, file="MODULE.bazel"):
+    """Real Bazel fails, and builds after the edit. Gives the file's text and the number of builds."""
+    result = real.bazelw(*options, "build", *(args or ["//:note"]))
+    builds = [call for call in real.calls() if call.startswith("build")]
+    assert (result.returncode, len(builds) > 1) == (0, True), result.stderr
+    return (real.root / file).read_text(), len(builds)
+
+
+@on("8.7.0", "9.0.0")
+def test_a_missing_bazel_dep_gets_the_version_in_use(real):
+    real.write({"BUILD": needing("@platforms//os:linux")})
+    assert edited(real, ["--fix"]) == (real.bazel_dep("platforms"), 2)
+
+
+def test_a_new_module_needs_unsafe_fixes(real):
+    registry = real.registry()
+    for version in ("1.0", "1.1", "2.0-rc1"):
+        registry.publish("ink", version, GOOD)
+    real.write({"BUILD": LOADS_INK + NOTE})
+    assert real.bazelw("--fix", "build", "//:note").returncode == 1
+    assert (real.root / "MODULE.bazel").read_text() == ""
+    real.calls()
+    assert edited(real, UNSAFE) == (dep("ink", "1.1"), 2)
+
+
+def test_all_direct_dependencies_are_raised_in_one_build(real):
+    registry = real.registry()
+    for name, version in [("ink", "1.0"), ("ink", "1.1"), ("pen", "1.0"), ("pen", "2.0")]:
+        registry.publish(name, version)
+    registry.publish("poster", "1.0", {"MODULE.bazel": dep("ink", "1.1") + dep("pen", "2.0")})
+    real.write({"MODULE.bazel": dep("ink", "1.0") + dep("pen", "1.0") + dep("poster", "1.0"), "BUILD": NOTE})
+    raised = dep("ink", "1.1") + dep("pen", "2.0") + dep("poster", "1.0")
+    assert edited(real, ["--fix"], "--check_direct_dependencies=error", "//:note") == (raised, 2)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        'table(name = "stock"); table(name = "rates")',
+        '[table(name = name) for name in NAMES]; return ctx.extension_metadata(root_module_direct_deps = "all", '
+        "root_module_direct_dev_deps = [])",
+    ],
+    ids=["written out", "through mod tidy"],
+)
+def test_a_missing_use_repo(real, body):
+    extension = 'NAMES = ["stock", "rates"]\n' + TABLES.format(body)
+    real.write({"MODULE.bazel": USES_DATA, "data.bzl": extension, "BUILD": needing("@rates//:table")})
+    text, _ = edited(real, ["--fix"])
+    assert 'use_repo(data, "rates", "stock")' in text
+    real.bazelw("undo")
+    assert (real.root / "MODULE.bazel").read_text() == USES_DATA
+
+
+def test_a_transitive_module_is_raised_to_the_nearest_release_that_builds(real):
+    registry = real.registry()
+    registry.publish("ink", "1.0", TOO_OLD)
+    registry.publish("ink", "1.1", {"ink.bzl": "colour = [][1]\n"})
+    registry.publish("ink", "1.2", GOOD, yanked="it smears")
+    registry.publish("ink", "1.3", GOOD)
+    registry.publish("ink", "2.0", GOOD)
+    registry.publish("poster", "1.0", {"MODULE.bazel": dep("ink", "1.0"), "defs.bzl": LOADS_INK + "size = 1\n"})
+    real.write({"MODULE.bazel": dep("poster", "1.0"), "BUILD": 'load("@poster//:defs.bzl", "size")\n' + NOTE})
+    assert edited(real, UNSAFE) == (dep("poster", "1.0") + dep("ink", "1.3"), 3)
+
+
+def test_a_module_that_another_has_raised_is_lowered_by_an_override(real):
+    registry = real.registry()
+    registry.publish("ink", "1.0", GOOD)
+    registry.publish("ink", "2.0", {"ink.bzl": ""})
+    registry.publish("pen", "1.0", {"MODULE.bazel": dep("ink", "2.0")})
+    registry.publish("poster", "1.0", {"MODULE.bazel": dep("ink", "1.0"), "defs.bzl": LOADS_INK + "size = 1\n"})
+    module = dep("pen", "1.0") + dep("poster", "1.0")
+    real.write({"MODULE.bazel": module, "BUILD": 'load("@poster//:defs.bzl", "size")\n' + NOTE})
+    override = '\nsingle_version_override(\n    module_name = "ink",\n    version = "1.0",\n)\n'
+    assert edited(real, UNSAFE) == (module + override, 2)
+
+
+@on("9.0.0")
+def test_a_module_that_uses_a_removed_rule_is_raised(real):
+    registry = real.registry()
+    registry.publish("ink", "1.0", {"BUILD": 'sh_library(name = "red")\n'})
+    registry.publish("ink", "1.1", {"BUILD": 'filegroup(name = "red", visibility = ["//visibility:public"])\n'})
+    real.write({"MODULE.bazel": dep("ink", "1.0"), "BUILD": needing("@ink//:red")})
+    assert edited(real, UNSAFE) == (dep("ink", "1.1"), 2)
+
+
+def test_when_no_release_builds_nothing_stays(real):
+    registry = real.registry()
+    registry.publish("ink", "1.0", TOO_OLD)
+    registry.publish("ink", "1.1", {"ink.bzl": "colour = [][1]\n"})
+    real.write({"MODULE.bazel": dep("ink", "1.0"), "BUILD": LOADS_INK + NOTE})
+    result = real.bazelw(*UNSAFE, "build", "//:note")
+    assert (result.returncode, (real.root / "MODULE.bazel").read_text()) == (1, dep("ink", "1.0"))
+    assert "with ink 1.1 did not help" in result.stderr
+
+
+@pytest.fixture
+def served(tmp_path):
+    """A registry behind a local HTTP server, and the paths that bazelw itself has asked it for."""
+    registry, asked = lab.Registry(tmp_path / "served"), []
+
+    class Handler(http.server.SimpleHTTPRequestHandler):
+        def log_message(self, *_args):
+            if "Python" in self.headers.get("User-Agent", ""):
+                asked.append(self.path)
+
+    with http.server.ThreadingHTTPServer(
+        ("127.0.0.1", 0), functools.partial(Handler, directory=registry.folder)
+    ) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield registry, f"http://127.0.0.1:{server.server_port}", asked
+        server.shutdown()
+
+
+def test_a_remote_registry_is_asked_only_with_unsafe_fixes(real, served):
+    registry, url, asked = served
+    for version, files in [("1.0", TOO_OLD), ("1.1", GOOD)]:
+        registry.publish("ink", version, files)
+    real.write({".bazelrc": f"common --registry={url}\n", "MODULE.bazel": dep("ink", "1.0"), "BUILD": LOADS_INK + NOTE})
+    result = real.explains("build", "//:note")
+    assert "the error is in ink 1.0" in result.said
+    assert "--unsafe-fixes looks for one" in result.said
+    assert asked == []
+    real.calls()
+    assert edited(real, UNSAFE) == (dep("ink", "1.1"), 2)
+    assert asked == ["/modules/ink/metadata.json"]
+
+
+def test_a_nested_workspace_is_ignored(real):
+    nested = {"libs/ink/MODULE.bazel": "", "libs/ink/red/BUILD": 'load("//tools:ink.bzl", "colour")\n'}
+    real.write({"BUILD": NOTE, ".bazelignore": "# Caches\nout", **nested})
+    assert edited(real, UNSAFE, "//...", file=".bazelignore") == ("# Caches\nout\nlibs/ink\n", 2)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import os
 import re
 import tempfile
@@ -11,12 +12,19 @@ from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Build, needs_build
 from bazelw.model.change import Fix
-from bazelw.system import files, machine
+from bazelw.system import files, machine, oom
 from bazelw.system.words import gigabytes
 
 _MEGABYTE = 2**20
 _MEMORY_OF_A_JOB = 2048 * _MEGABYTE
 _SMALLEST_GOOD_HEAP = 1024 * _MEGABYTE
+_JVM_CRASH = re.compile(r"A fatal error has been detected[^\n]*\n#\n# +(SIG[A-Z]+|[A-Z][\w ]*\w)")
+_AFTER_A_CRASH = ("Run the command again. If it comes back, upgrade Bazel to the newest release of its series.",)
+_AFTER_A_KILL = ("Run the command again: finished work is kept.",)
+_NEED_LESS_MEMORY = (
+    "Add memory or swap, or give the server a smaller heap, since a larger one makes it worse. In ~/.bazelrc:",
+    "| startup --host_jvm_args=-Xmx2g",
+)
 
 
 @needs_build
@@ -28,10 +36,23 @@ def compiler_out_of_memory(suspicion: Suspicion, build: Build) -> Finding | None
 
 @needs_build
 def server_terminated(suspicion: Suspicion, build: Build) -> Finding | None:
+    """The client says the same whoever ended the server."""
     base = build.locked_output_base
-    if base and "A fatal error has been detected" in files.read_text(f"{base.path}/server/jvm.out"):
-        return Finding([f"{base.path}/server/jvm.out shows a crash of the JVM, and not a kill"])
-    return _fewer_jobs(build)
+    log = f"{base.path}/server/jvm.out" if base else ""
+    if crash := _JVM_CRASH.search(files.read_text(log)):
+        facts = {"why": f"its JVM crashed with {crash[1]}, which is no lack of memory"}
+        return Finding([log], facts, advice=_AFTER_A_CRASH)
+    before, now = build.oom_kills_before, oom.kills()
+    if before is None or now is None:
+        return Finding()
+    if now == before:
+        facts = {"why": "a person or another program stopped it, such as an IDE, earlyoom or systemd-oomd"}
+        return Finding(["the kernel killed nothing for memory during this command"], facts, advice=_AFTER_A_KILL)
+    facts = {"why": "the kernel killed it, for lack of memory (OOM)"}
+    if build.runs_remotely:
+        checked = "the actions run remotely, so it is the server itself that needs the memory"
+        return Finding([checked], facts, advice=_NEED_LESS_MEMORY)
+    return dataclasses.replace(_fewer_jobs(build), facts=facts, advice=_NEED_LESS_MEMORY)
 
 
 def _fewer_jobs(build: Build) -> Finding:

@@ -39,6 +39,7 @@ class Build:
     default_targets: Mapping[str, Sequence[str]] = field(default_factory=dict)
     history: Counter[str] = field(default_factory=Counter)
     allows_unsafe_edits: bool = False
+    oom_kills_before: int | None = None
     failures: Sequence[Failure] = ()
     answers: dict[object, Any] = field(default_factory=dict)
 

@@ -37,7 +37,9 @@ def build_of(run: Run, bazel: Bazel, settings: Settings, history: Counter[str]) 
     # A query has exit codes of its own for what would fail a build, and remedies know only the build's.
     is_failed_query = run.invocation.command in ANSWERING and run.exit_code in _QUERY_FAILED
     exit_code = BUILD_FAILED if is_failed_query else run.exit_code
-    return Build(Client(bazel, run.invocation), run.typed, exit_code, run.started, settings.default_targets, history)
+    build = Build(Client(bazel, run.invocation), run.typed, exit_code, run.started, settings.default_targets, history)
+    build.oom_kills_before = run.oom_kills_before
+    return build
 
 
 def examine(run: Run, build: Build, settings: Settings, permissions: Mapping[str, Permission]) -> Attempt:

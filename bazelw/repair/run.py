@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bazelw.bazel.invocation import TESTING, Invocation
 from bazelw.parse.capture import Capture
+from bazelw.system import oom
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ class Run:
     def __init__(self, number: int, typed: Invocation, invocation: Invocation, started: float) -> None:
         self.number, self.typed, self.invocation, self.started = number, typed, invocation, started
         self.capture = Capture(runs_tests=invocation.command in TESTING)
+        self.oom_kills_before = oom.kills()
         self.seconds, self.status = 0.0, 0
         self.was_cut_short = self.lost_its_reader = False
         self.wrote_to_stdout: bool | None = None  # None where that cannot be known.

@@ -1,5 +1,6 @@
 """This machine's memory, cores and disks, within the limits of its container."""
 
+import math
 import os
 import re
 import shutil
@@ -11,15 +12,18 @@ from bazelw.system import files
 from bazelw.system.words import gigabytes
 
 _CGROUPS = "/sys/fs/cgroup"
+_MEMBERSHIPS = "/proc/self/cgroup"
 
 
 def _cgroup_folders(controller: str) -> Iterator[str]:
     """Ours and those above it, in either version of the hierarchy."""
-    for line in files.read_text("/proc/self/cgroup").splitlines():
+    for line in files.read_text(_MEMBERSHIPS).splitlines():
         _, controllers, path = line.split(":", 2)
         if controller in controllers.split(",") or not controllers:
             parts = path.strip("/").split("/")
-            yield from (os.path.join(_CGROUPS, controllers, *parts[:depth]) for depth in range(len(parts) + 1))
+            # Version 1 mounts `cpu,cpuacct` under names that vary, but always links each controller's own.
+            top = os.path.join(_CGROUPS, controller if controllers else "")
+            yield from (os.path.join(top, *parts[:depth]) for depth in range(len(parts) + 1))
 
 
 def memory_limit() -> int | None:
@@ -40,10 +44,14 @@ def usable_memory() -> int:
 
 def usable_cores() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else psutil.cpu_count() or 1
-    quotas = (
-        re.fullmatch(r"(\d+) (\d+)\s*", files.read_text(f"{folder}/cpu.max")) for folder in _cgroup_folders("cpu")
-    )
-    return min([cores, *(-(-int(quota[1]) // int(quota[2])) for quota in quotas if quota)])
+    return min([cores, *filter(None, map(_core_quota, _cgroup_folders("cpu")))])
+
+
+def _core_quota(folder: str) -> int | None:
+    """Version 2 has the quota and its period in one file, and version 1 in two. No limit is `max` or -1."""
+    names = ("cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us")
+    found = re.fullmatch(r"\s*(\d+)\s+([1-9]\d*)\s*", " ".join(files.read_text(f"{folder}/{name}") for name in names))
+    return math.ceil(int(found[1]) / int(found[2])) if found else None
 
 
 def describe_memory() -> str:

@@ -1,0 +1,55 @@
+"""Limits of containers, and who ended a server."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from bazelw.catalogue import builtin
+from bazelw.catalogue.matching import Suspicion
+from bazelw.checks import resources
+from bazelw.model.failure import Failure, Kind
+from bazelw.system import machine, oom
+from dev.lab import write_files
+from tests.unit.test_checks import build_in
+
+V1, V2 = "4:cpu,cpuacct:/jobs/7\n0::/\n", "0::/jobs/7\n"
+
+
+@pytest.mark.parametrize(
+    ("membership", "files", "cores"),
+    [
+        (V1, {"cpu/jobs/7/cpu.cfs_quota_us": "250000\n", "cpu/jobs/7/cpu.cfs_period_us": "100000\n"}, 3),
+        (V1, {"cpu/cpu.cfs_quota_us": "50000\n", "cpu/cpu.cfs_period_us": "100000\n"}, 1),
+        (V1, {"cpu/jobs/7/cpu.cfs_quota_us": "-1\n", "cpu/jobs/7/cpu.cfs_period_us": "100000\n"}, 64),
+        (V2, {"jobs/cpu.max": "400000 100000\n", "jobs/7/cpu.max": "max 100000\n"}, 4),
+    ],
+)
+def test_a_quota_limits_the_cores(tmp_path, monkeypatch, membership, files, cores):
+    write_files(tmp_path, files | {"membership": membership})
+    monkeypatch.setattr(machine, "_CGROUPS", str(tmp_path))
+    monkeypatch.setattr(machine, "_MEMBERSHIPS", str(tmp_path / "membership"))
+    monkeypatch.setattr(machine.os, "sched_getaffinity", lambda _: range(64))
+    assert machine.usable_cores() == cores
+
+
+CRASH = "#\n# A fatal error has been detected by the Java Runtime Environment:\n#\n#  SIGBUS (0xa) at pc=0x1\n"
+
+
+@pytest.mark.parametrize(
+    ("counters", "flag", "jvm_out", "why", "is_retried"),
+    [
+        ("a 1\noom_kill 4\n", "", "", "the kernel killed it", True),
+        ("a 1\noom_kill 3\n", "", "", "another program", False),
+        ("a 1\n", "", "", "", False),
+        ("a 1\noom_kill 4\n", "--remote_executor=grpc://x", "", "the kernel killed it", False),
+        ("a 1\noom_kill 4\n", "", CRASH, "crashed with SIGBUS", False),
+    ],
+)
+def test_jobs_fall_only_if_the_kernel_killed_a_local_build(user, monkeypatch, counters, flag, jvm_out, why, is_retried):
+    user.write({"vmstat": counters, "server/jvm.out": jvm_out})
+    monkeypatch.setattr(oom, "COUNTERS", str(user.root / "vmstat"))
+    build = build_in(user, f"build --jobs=8 {flag}")
+    build.oom_kills_before, build.locked_output_base = 3, SimpleNamespace(path=user.root)
+    suspicion = Suspicion(builtin.load_one("server-terminated"), Failure(Kind.ERROR), "", {})
+    finding = resources.server_terminated(suspicion, build)
+    assert (why in finding.facts.get("why", ""), bool(finding.fix)) == (True, is_retried)

@@ -8,7 +8,8 @@ _KEPT_OF_LONG_LINE = 2048
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|[@-Z\\-_])")
 # Colour codes whose ESC was lost or spelled out on the way to a forum.
 _PASTED_ESCAPE = re.compile(
-    r"(?:\ufffd|\u241b|\^\[|\\e|\\033|\\x1b|\\u001b|ESC)?\[(?:\d{1,2}(?:;\d{1,3})*m|1A|K)(?!\])"
+    r"(?:\ufffd|\u241b|\^\[|\\e|\\033|\\x1b|\\u001b|ESC)\[(?:[\d;]{0,20}m|1A|K)"
+    r"|\[(?:\d{1,2}(?:;\d{1,3})*m|1A|K)(?![\w ]{0,40}\])"  # Not the start of `[Killed]`.
 )
 _BAZEL_TIMESTAMP = re.compile(r"\(\d\d:\d\d:\d\d(?:\.\d+)?\) ")
 _CI_PREFIX = re.compile(

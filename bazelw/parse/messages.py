@@ -15,7 +15,9 @@ _LOCATION = re.compile(r"ERROR: (\S.{0,1000}?):(\d{1,9}):(\d{1,9}): (?:Couldn't 
 _RULE_KIND = re.compile(r"(?:\(from|in|Executing) (?:(\w+) rule |(genrule) )")
 _FRAME = re.compile(r'\s*File "([^"]+)", line (\d{1,9})(?:, column (\d{1,9}))?(?:, in (\S+))?')
 _STARLARK_ERROR = re.compile(r"Error(?: in \w+)?: ")
-_ACTION = re.compile(r"(.{1,1000}?) failed(?::? \((?:Exit \d+|[A-Z][\w ]+)\)|: [Uu]ndeclared inclusion|: I/O exc|:$)")
+_ACTION = re.compile(
+    r"(.{1,1000}?) failed(?::? \((?:Exit \d+|[A-Z][\w ]+)\)|: (?:[Uu]ndeclared|absolute path) inclusion|: I/O exc|:$)"
+)
 _TARGET = re.compile(
     r"\(from (?:\w+ rule )?target ([^\s)]+)\)|(?:of|in) rule '([^']+)'|in \w+ rule (@?@?[\w.~+-]*//\S+?):?(?:\s|$)"
     r"|Executing genrule (\S+)"

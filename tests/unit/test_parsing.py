@@ -224,3 +224,9 @@ def test_an_error_that_is_quoted_again_is_one_cause():
     error = "no such target '//:ap': target 'ap' not declared in package ''"
     log = f"ERROR: Skipping '//:ap': {error}\nERROR: {error}\nERROR: {error.replace('ap', 'lib')}\n"
     assert [len(cause.consequences) for cause in under_their_causes(parse(log.encode()))] == [1, 0]
+
+
+def test_a_word_in_brackets_is_no_lost_colour_code():
+    log = b"[1A[K[31mERROR: [0m/w/BUILD:1:1: ld terminated with signal 9 [Killed] [Kernel trap]\n"
+    [failure] = parse(log, is_saved_log=True)
+    assert failure.header == "ERROR: /w/BUILD:1:1: ld terminated with signal 9 [Killed] [Kernel trap]"

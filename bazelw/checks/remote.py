@@ -2,24 +2,48 @@
 
 from __future__ import annotations
 
+import re
+
 from bazelw.catalogue.matching import Suspicion
 from bazelw.checks import network
 from bazelw.checks.finding import Finding
-from bazelw.checks.source import Build, location_of, needs_build
+from bazelw.checks.source import Build, SavedLog, Source, location_of, needs_build
 from bazelw.model.change import Fix
 from bazelw.model.failure import Kind
 
+# Bazel's own exit codes for a fault of a remote service, and for an eviction.
+_REMOTE_EXIT_CODES = (32, 34, 39)
+_SERVICES = ("remote_cache", "remote_executor", "disk_cache", "remote_http_cache")
+_TOOL_FAILED = re.compile(r"\(Exit (?!34\))\d+\)")
 
-@needs_build
-def remote_cache_evicted(suspicion: Suspicion, build: Build) -> Finding | None:
-    return network.retry_after_a_pause(build.history[suspicion.remedy.id])
+
+def _is_bazels_word(suspicion: Suspicion, source: Source) -> bool:
+    """Any tool can print the same words. A launcher or tools/bazel may set a cache that the rc files do not show."""
+    if _TOOL_FAILED.search(suspicion.failure.header):
+        return False
+    if isinstance(source, SavedLog):
+        return True
+    return source.exit_code in _REMOTE_EXIT_CODES or any(map(source.options.last, _SERVICES))
+
+
+def remote_fault(suspicion: Suspicion, source: Source) -> Finding | None:
+    return Finding() if _is_bazels_word(suspicion, source) else None
+
+
+def remote_cache_evicted(suspicion: Suspicion, source: Source) -> Finding | None:
+    if not _is_bazels_word(suspicion, source):
+        return None
+    return network.retry_after_a_pause(source.history[suspicion.remedy.id]) if isinstance(source, Build) else Finding()
 
 
 @needs_build
 def remote_unavailable(suspicion: Suspicion, build: Build) -> Finding | None:
+    if suspicion.failure.kind is Kind.WARNING and any(failure.kind.is_error for failure in build.failures):
+        return None  # The build went on without the cache, and failed for another reason.
     options = build.options.named("remote_executor" if build.runs_remotely else "remote_cache")
     if not options or not (endpoint := options[-1].argument.value):
         return Finding() if suspicion.failure.kind is Kind.ERROR else None
     checked = [f"{build.origin(options[-1])} sets {options[-1].argument}"]
     fix = None if build.runs_remotely else Fix.adding("--remote_cache=")
-    return Finding(checked, {"endpoint": endpoint}, fix=fix, location=location_of(options[-1]))
+    without = " and ".join(f"--{name}=" for name in ("remote_cache", "remote_executor") if build.options.last(name))
+    return Finding(checked, {"endpoint": endpoint, "without": without}, fix=fix, location=location_of(options[-1]))

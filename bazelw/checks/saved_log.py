@@ -63,7 +63,9 @@ class _Reading:
         self._pending: list[Diagnosis] = []
         # From warnings and successful actions: they count only in a fragment that shows no outcome.
         self._weak: list[Diagnosis] = []
-        self._shows_outcome = False
+        # A fault that Bazel only warns of and works around, like a cache that is down, explains no error.
+        self._worked_around: list[Diagnosis] = []
+        self._shows_outcome = self._shows_error = False
         self._is_telling = False
         self._seen: set[int] = set()
 
@@ -78,12 +80,15 @@ class _Reading:
             self._seen.add(key)
             for diagnosis in self._engine.examine(failure):
                 _add(self._list_for(diagnosis), diagnosis)
+        self._shows_error |= failure.kind.is_error
         self._is_telling = self._is_telling or implied.is_telling(failure)
         self._shows_outcome |= failure.kind.is_action and bool(failure.output)
 
     def _list_for(self, diagnosis: Diagnosis) -> list[Diagnosis]:
         kind = diagnosis.failure.kind
         outlasts_success = kind is not Kind.PRINTED and _AFTER_A_GOOD_BUILD & set(diagnosis.remedy.match.exit_codes)
+        if kind is Kind.WARNING and outlasts_success and diagnosis.remedy.fix_spec.is_transient:
+            return self._worked_around
         if kind is Kind.TEST or outlasts_success:
             return self._certain
         return self._weak if kind in (Kind.WARNING, Kind.PRINTED) else self._pending
@@ -103,6 +108,7 @@ class _Reading:
 
     def conclude(self) -> list[Diagnosis]:
         self.end_command(succeeded=False)
+        self._certain += [] if self._shows_error else self._worked_around
         return (
             ranking.rank(self._certain if self._certain or self._shows_outcome else self._weak) or self._judge_command()
         )

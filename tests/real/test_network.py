@@ -127,6 +127,16 @@ def test_evicted_blob(real, cache):
     assert real.write({"in.txt": "two\n"}).fixes(*args).ids == ["remote-cache-evicted"]
 
 
+def test_an_action_that_only_speaks_of_an_eviction_is_not_run_again(real):
+    real.write({"BUILD": 'genrule(name = "a", outs = ["a.txt"], cmd = "echo Missing digest: 1/2 >&2; exit 1")'})
+    real.is_silent("build", "//:a")
+    real.is_silent("build", f"--disk_cache={real.scratch}/cache", "//:a")
+
+
+def test_a_macro_that_only_speaks_of_a_download_is_not_run_again(real):
+    real.write({"BUILD": 'fail("cannot download the prices: Connection reset")'}).is_silent("build", "//:all")
+
+
 def test_cache_that_is_down(real, cache):
     cache.stop()
     said = real.explains("build", cache.flag, "//:b", exit_code=0).said

@@ -9,12 +9,12 @@ import re
 from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Build, SavedLog, Source, needs_build
-from bazelw.checks.toolchain import actions, standards, trials
+from bazelw.checks.toolchain import actions, detection, packages, standards, trials
 from bazelw.checks.toolchain.actions import Action
 from bazelw.checks.toolchain.standards import Wanted
 from bazelw.checks.toolchain.trials import InconclusiveError
 from bazelw.model.change import Fix, Level, RunBazel
-from bazelw.system import files
+from bazelw.model.label import Repo
 from bazelw.workspace import tree
 
 _XNNPACK_X86 = {
@@ -203,15 +203,46 @@ def stale_toolchain(suspicion: Suspicion, source: Source) -> Finding | None:
     headers = re.findall(r"(?m)(?<=\s)'([^'\s]+)'(?=\.?$| ')", "".join(listed) or "\n".join(failure.output))
     if not headers or not all(re.match("/|[A-Z]:", header) for header in headers):
         return None
+    command = detection.command(failure, source)
+    facts = {"detect_again": " ".join(command)}
+    if isinstance(source, SavedLog):
+        return Finding(facts=facts)
+    if not detection.repository(source) or source.options.named("crosstool_top", "extra_toolchains"):
+        advice = f"Add {os.path.dirname(headers[0])} to the cxx_builtin_include_directories of the toolchain."
+        return Finding(["the toolchain is not one that Bazel detected"], advice=[advice])
+    checked = [f"the detected toolchain does not cover {os.path.dirname(headers[0])}"]
+    flags = source.client.flags_for("query") if "--configure" in command else []
+    return Finding(checked, facts, fix=Fix((RunBazel((*command, *flags)),), f"after bazel {facts['detect_again']}"))
+
+
+def header_not_found(suspicion: Suspicion, source: Source) -> Finding | None:
+    """In the user's own file, a header that nothing has is a typo, and the compiler has said so."""
+    path, header = suspicion.captured["file"], suspicion.captured["header"]
+    repo, package = Repo.of_path(path), packages.with_header(header)
+    facts = {"file": os.path.basename(path)}
+    if repo and repo.apparent_name.replace("-", "_").endswith(header.partition("/")[0]):
+        package = None  # It is that library itself, and the system's copy would be of another version.
+    if package:
+        if isinstance(source, Build) and os.path.exists(f"/usr/include/{header}"):
+            facts["why"] = "it is installed, but this toolchain has its own sysroot and does not search the system's"
+            return Finding(facts=facts, advice=["Add a library that has it to the rule's deps."])
+        facts["why"] = "it is not among the system's headers, and no library in the rule's deps provides it"
+        return Finding(facts=facts, advice=[f"{package.advice} Or add a library that has it to the rule's deps."])
+    if repo:
+        facts["why"] = f"that file is in the dependency {repo.apparent_name}, whose rule lacks a header or a dep"
+        advice = (
+            f"Upgrade the dependency {repo.apparent_name}. If you wrote its BUILD file, complete its hdrs and deps."
+        )
+        return Finding(facts=facts, advice=[advice])
+    return Finding(facts=facts) if isinstance(source, SavedLog) else None
+
+
+def language_feature_turned_off(suspicion: Suspicion, source: Source) -> Finding | None:
+    """A project that turns them off for its own code means it."""
+    if not _is_in_dependency(suspicion, source):
+        return None
     if isinstance(source, SavedLog):
         return Finding()
-    repositories = files.list_folder(f"{source.output_base.path}/external") if source.output_base else []
-    detected = [name for name in repositories if name.endswith("local_config_cc")]
-    if not detected or source.options.named("crosstool_top", "extra_toolchains"):
-        return Finding(["the toolchain is not the detected one, so its cxx_builtin_include_directories must change"])
-    checked = [f"the detected toolchain does not cover {os.path.dirname(headers[0])}"]
-    if source.version < (2,):
-        return Finding(checked, fix=Fix((RunBazel(("clean", "--expunge")),), "after bazel clean --expunge"))
-    command = ["sync"] if detected[0] == "local_config_cc" else ["fetch", "--force"]
-    detect_again = RunBazel((*command, "--configure", *source.client.flags_for("query")))
-    return Finding(checked, fix=Fix((detect_again,), "after detecting the C++ toolchain again"))
+    options = source.options.named("copt", "cxxopt", "host_copt", "host_cxxopt")
+    option = next((option for option in options if option.argument.value in ("-fno-exceptions", "-fno-rtti")), None)
+    return Finding([f"{source.origin(option)} sets {option.argument}"] if option else [])

@@ -8,13 +8,14 @@ import re
 
 from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
-from bazelw.checks.source import Build, needs_build
-from bazelw.checks.toolchain import actions, int128, libraries, linker, own_symbols, trials
+from bazelw.checks.source import Build, Source, needs_build
+from bazelw.checks.toolchain import actions, detection, int128, libraries, linker, own_symbols, packages, trials
 from bazelw.checks.toolchain.actions import Action
 from bazelw.checks.toolchain.own_symbols import Claim
 from bazelw.checks.toolchain.trials import InconclusiveError
 from bazelw.model.change import Fix, Level
 from bazelw.model.failure import Failure
+from bazelw.model.label import MAIN, Repo
 from bazelw.model.remedy import Remedy
 from bazelw.system import files
 from bazelw.system.words import listing
@@ -28,6 +29,16 @@ _STAY_SPLIT = (
 )
 # From this release on, the Linux sandbox has a /tmp of its own.
 _PRIVATE_TMP = (7,)
+_TEST = re.compile(r"(?i)tests?$")
+_LINKED_FILE = re.compile(r"(?:bazel-out|external)/[^\s:()]{1,500}\.(?:a|lo|o)\b")
+_LINES_OF_A_DUPLICATE = 5
+_OF_THE_TOOLCHAIN = {
+    "stdc++": "Install libstdc++-N-dev, where N is the newest gcc on the system, which clang picks. "
+    "For a static link on Fedora, install libstdc++-static.",
+    "c++": "Install libc++-dev and libc++abi-dev, in the version of your clang.",
+    "atomic": "Install libatomic1 and libgcc-N-dev (libatomic on Fedora). macOS has no libatomic, and needs none.",
+} | dict.fromkeys(("c", "m"), "Install libc6-dev. For a static link on Fedora, install glibc-static.")
+_FOR_ANOTHER_TARGET = "A toolchain with its own sysroot does not see the system's, and needs the library in deps."
 _LINKERS = ("lld", "gold", "bfd")
 
 
@@ -122,7 +133,7 @@ def link_tensorflow_framework(suspicion: Suspicion, build: Build) -> Finding | N
     if not actions.link_has_failed(build, failure):
         return actions.unproved(build)
     labels = " ".join([*build.invocation.targets, str(failure.target or ""), failure.description])
-    if _PIP_PACKAGE.search(labels) or _CUSTOM_OP.search(labels) or _declares_custom_op(failure):
+    if _PIP_PACKAGE.search(labels) or _CUSTOM_OP.search(labels) or "custom_op" in _declaration(failure):
         checked = "this is the pip package or a custom op, which must share libtensorflow_framework.so at run time"
         return Finding([checked], advice=_STAY_SPLIT)
     if build.options.define(_SPLIT) != "true":
@@ -137,11 +148,12 @@ def link_tensorflow_framework(suspicion: Suspicion, build: Build) -> Finding | N
     return Finding([checked], fix=Fix.adding(f"--define={_SPLIT}=false"))
 
 
-def _declares_custom_op(failure: Failure) -> bool:
+def _declaration(failure: Failure) -> str:
+    """The name of the rule or macro on the line that failed."""
     if not failure.location:
-        return False
+        return ""
     line = files.read_text(failure.path).splitlines()[failure.location.line - 1 : failure.location.line]
-    return "custom_op" in "".join(line).partition("(")[0]
+    return "".join(line).partition("(")[0].strip()
 
 
 @needs_build
@@ -158,6 +170,11 @@ def link_fpic(suspicion: Suspicion, build: Build) -> Finding | None:
     if not objects or has_flag or any(".pic." in path + member for path, member in objects):
         return Finding(["the objects are compiled with -fPIC already, unless their rules' copts undo it"])
     return Finding([f"Bazel compiled {objects[0][0]} itself"], fix=Fix.adding(f"--{link.flag_prefix}copt=-fPIC"))
+
+
+def linker_not_found(suspicion: Suspicion, source: Source) -> Finding | None:
+    finding = other_linker(suspicion, source) or Finding()
+    return dataclasses.replace(finding, facts={"detect_again": " ".join(detection.command(suspicion.failure, source))})
 
 
 @needs_build
@@ -182,3 +199,35 @@ def _links_with(action: Action, name: str) -> bool:
     args = tuple(argument for argument in (*action.args, f"-fuse-ld={name}") if argument != "-shared")
     with linker.linker_of(dataclasses.replace(action, args=args)) as trial:
         return trial.lacks([], needs) == []
+
+
+def link_no_main(suspicion: Suspicion, source: Source) -> Finding | None:
+    """In a cc_binary that is meant as a program, the linker's own words say it all."""
+    failure = suspicion.failure
+    name = failure.target.name if failure.target else failure.description.split(" [")[0]
+    if re.search(r"\.(?:so|dylib|dll)\b", name):
+        return Finding(advice=["Set linkshared = True on the rule, to make it a shared library."])
+    if failure.rule_kind.endswith("_test") or _declaration(failure).endswith("_test") or _TEST.search(name):
+        return Finding(advice=["Add the test framework's main to the deps, such as @googletest//:gtest_main."])
+    return None if name else Finding()
+
+
+def link_duplicate_library(suspicion: Suspicion, source: Source) -> Finding | None:
+    """Within one repository, a second definition is an ordinary mistake."""
+    lines = suspicion.failure.lines
+    start = next(number for number, line in enumerate(lines) if suspicion.evidence in line)
+    inputs = _LINKED_FILE.findall("\n".join(lines[start : start + _LINES_OF_A_DUPLICATE]))
+    if start and len(inputs) < 2:  # bfd names the first object a line earlier.
+        inputs = [*_LINKED_FILE.findall(lines[start - 1]), *inputs]
+    repos = sorted(dict.fromkeys(Repo.of_path(path) or MAIN for path in inputs), key=lambda repo: not repo.is_main)
+    if len(repos) < 2:
+        return None
+    return Finding(facts={"first": str(repos[0]) or "the workspace", "second": str(repos[1])})
+
+
+def library_not_installed(suspicion: Suspicion, source: Source) -> Finding | None:
+    name = re.sub(r"^:lib|\.(?:a|so[.\d]*)$", "", suspicion.captured["library"])
+    if name in _OF_THE_TOOLCHAIN:
+        return Finding(advice=[_OF_THE_TOOLCHAIN[name]])
+    package = packages.with_library(name)
+    return Finding(advice=[f"{package.advice} {_FOR_ANOTHER_TARGET}"] if package else ())

@@ -29,7 +29,7 @@ each_remedy = pytest.mark.parametrize("remedy", REMEDIES, ids=lambda remedy: rem
 EXAMPLES = {remedy_id: builds.read(path) for remedy_id, path in builds.paths().items()}
 BUILDS = {f"{name}-{number}": build for name in EXAMPLES for number, build in enumerate(EXAMPLES[name].builds, 1)}
 # The themes in which a remedy may still lack a whole log.
-NOT_DONE = ["command", "compile", "network", "version"]
+NOT_DONE = ["command", "version"]
 
 
 def fires(remedy, log, among=REMEDIES):

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from bazelw.bazel import query, workspace
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Build, once
+from bazelw.checks.toolchain import detection
 from bazelw.model.failure import Failure, Kind
 from bazelw.model.label import Label
 from bazelw.system import files
@@ -89,7 +90,7 @@ def failed_actions(build: Build, failure: Failure) -> list[Action]:
     """More than one only where an old Bazel does not say whether the target or the tool failed."""
     link = link_on_disk(build, failure)
     if link and len(failure.command) == 2 and detected_compiler(build, failure):
-        toolchain = _detected_toolchain(build)
+        toolchain = detection.description(build)
         if all(f'"{word}"' in toolchain for word in link.args if word.startswith(_CHOOSES_TOOLS)):
             return [link]
     return _from_aquery(build, failure)
@@ -116,14 +117,7 @@ def link_on_disk(build: Build, failure: Failure) -> Action | None:
 def detected_compiler(build: Build, failure: Failure) -> str | None:
     """The compiler that the text names, if it is the one that Bazel detected on this machine."""
     named = failure.command[0] if failure.command else ""
-    return named if named and f'"gcc": {json.dumps(named)}' in _detected_toolchain(build) else None
-
-
-@once
-def _detected_toolchain(build: Build) -> str:
-    base = build.output_base
-    paths = glob.glob(f"{glob.escape(base.path)}/external/*local_config_cc/BUILD") if base else []
-    return "".join(map(files.read_text, paths))
+    return named if named and f'"gcc": {json.dumps(named)}' in detection.description(build) else None
 
 
 def _from_aquery(build: Build, failure: Failure) -> list[Action]:

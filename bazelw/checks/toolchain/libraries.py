@@ -138,5 +138,7 @@ def is_typical(remedy: Remedy, symbol: str) -> bool:
 
 
 def _may_be_in_a_system_library(symbol: str) -> bool:
+    if symbol == "main":
+        return False
     without_parameters = re.split(r"[(<]", symbol)[0]  # In those, anybody's function may mention std::.
     return is_plain_symbol(symbol) or bool(_STANDARD_CXX.search(without_parameters))

@@ -21,31 +21,20 @@ from bazelw.workspace import tree
 _SEARCH_SECONDS = 5.0
 _MOST_CALLERS = 8
 _LARGEST_FILE = 1 << 24
+_C = (".c", ".m", ".inc")
 _CXX = (".cc", ".cpp", ".cxx", ".c++", ".C", ".mm", ".cu")
 _HEADERS = (".h", ".hh", ".hpp", ".hxx")
 _ARCHIVES = (".a", ".lo")
-# Templates and BUILD files hold the text of sources that are generated.
-_OTHER_SOURCES = (
-    ".c",
-    ".m",
-    ".S",
-    ".s",
-    ".asm",
-    ".rs",
-    ".go",
-    ".zig",
-    ".inc",
-    ".in",
-    ".tpl",
-    ".bzl",
-    "BUILD",
-    ".bazel",
-)
+_OTHER_LANGUAGES = (".S", ".s", ".asm", ".rs", ".go", ".zig")
+# These hold the text of sources that are generated.
+_TEMPLATES = (".in", ".tpl", ".bzl", "BUILD", ".bazel")
 _SYSTEM_HEADER = re.compile(r"^/|/(?:usr|libc)/include/|/lib/(?:clang|gcc)/")
 _COMMENT = re.compile(r"(?s)/\*.*?\*/|//[^\n]*")
 _OBJECT = re.compile(r"(bazel-out/[^\s:()]{1,500}\.(?:a|lo|o))\b(?:\(([^\s:()/]+\.o)\))?")
 _FUNCTION = re.compile(r"(?m)^(?:\w[\w \t*\"]{0,100}[ *])?([a-z]\w*) ?\(")
-_NOT_A_TYPE = r"(?!(?:static|return|else|typedef|define)\b)"
+_TYPE_STARTS_AFTER = re.compile(r"#.*|[^\w\s*]")
+_NOT_IN_A_TYPE = frozenset({"static", "return", "else", "typedef"})
+_LONGEST_TYPE = 120
 _PARAMETERS = r"\s*\((?:[^;{}()]|\([^;{}()]*\)){0,400}\)"
 
 
@@ -92,7 +81,7 @@ def bystander(build: Build, is_of_library: Callable[[str], bool]) -> Claim | Non
     targets = [Label.parse(target) for target in build.invocation.targets]
     if len(targets) == 1 and targets[0] and not targets[0].is_wildcard:
         return None
-    sources = (path for path in build.tree.paths if path.endswith((".c", *_CXX)))
+    sources = (path for path in build.tree.paths if path.endswith((*_C, *_CXX)))
     functions = {name for _, text in tree.texts(sources, "(", _SEARCH_SECONDS / 2) for name in _FUNCTION.findall(text)}
     names = sorted(filter(is_of_library, functions))
     search = _search([build.root], names) if names else None
@@ -134,20 +123,19 @@ class _Search:
     is_whole: bool
 
     def declaration_of(self, name: str) -> str:
-        prototype = re.compile(rf"(?m)^[ \t]*(?:{_NOT_A_TYPE}[\w\"]+[ \t*]+){{1,8}}{name}{_PARAMETERS}\s*;")
         headers = (path for path, text in self.texts.items() if path.endswith(_HEADERS) and _has_c_linkage(text))
-        return next((path for path in headers if prototype.search(self.texts[path])), "")
+        return next((path for path in headers if _has_function(self.texts[path], name, followed_by=";")), "")
 
     def definition_of(self, name: str) -> str:
-        definition = _definition(name)
-        for path, text in self.texts.items():
-            if path.endswith(_ARCHIVES):
-                is_there = f"\0{name}\0" in text
-            else:
-                is_there = bool(definition.search(text)) and self._is_unmangled(name, path)
-            if is_there:
-                return path
-        return ""
+        return next((path for path in self.texts if self._defines(path, name)), "")
+
+    def _defines(self, path: str, name: str) -> bool:
+        text = self.texts[path]
+        if path.endswith(_ARCHIVES):
+            return f"\0{name}\0" in text
+        if path.endswith(_OTHER_LANGUAGES):
+            return bool(re.search(rf'(?:glob[a]?l\s+_?|(?:extern "C"|export) fn |//export ){name}\b', text))
+        return _has_function(text, name, followed_by="{") and self._is_unmangled(name, path)
 
     def _is_unmangled(self, name: str, path: str) -> bool:
         """C++ may use the name freely, unless it or a header gives it C linkage."""
@@ -161,11 +149,15 @@ def _has_c_linkage(header: str) -> bool:
     return 'extern "C"' in header or not re.search(r"\b(?:namespace|class|template)\b", header)
 
 
-def _definition(name: str) -> re.Pattern[str]:
-    in_c = rf"(?:^|[;}}'\"])[ \t]*(?:{_NOT_A_TYPE}[\w\"]+[\s*]+){{1,8}}{name}{_PARAMETERS}[\s\w]{{0,40}}\{{"
-    in_assembly = rf"^\s*\.?glob[a]?l\s+_?{name}\s*$"
-    in_others = rf"(?:extern \"C\"|export) fn {name}\b|^export {name}$"
-    return re.compile(f"(?m){in_c}|{in_assembly}|{in_others}")
+def _has_function(text: str, name: str, followed_by: str) -> bool:
+    """One that other files can call: a type stands before its name, and it is not static."""
+    for found in re.finditer(rf"{name}{_PARAMETERS}[\s\w]{{0,40}}{re.escape(followed_by)}", text):
+        before = text[max(0, found.start() - _LONGEST_TYPE) : found.start()]
+        words = _TYPE_STARTS_AFTER.split(before)[-1].replace("*", " ").split()
+        is_whole_name = before[-1:].isspace() or before.endswith("*")
+        if is_whole_name and words and _NOT_IN_A_TYPE.isdisjoint(words):
+            return True
+    return False
 
 
 def _symbol_index(path: str) -> str:
@@ -187,7 +179,7 @@ def _search(folders: Sequence[str], names: Sequence[str]) -> _Search:
                 return _Search(search.texts, is_whole=False)
             if path.endswith(_ARCHIVES):
                 search.texts[path] = _symbol_index(path)
-            elif path.endswith((*_CXX, *_HEADERS, *_OTHER_SOURCES)):
+            elif path.endswith((*_C, *_CXX, *_HEADERS, *_OTHER_LANGUAGES, *_TEMPLATES)):
                 text = files.read_text(path, _LARGEST_FILE)
                 if any(name in text for name in names):
                     search.texts[path] = _without_comments(path, text)
@@ -195,9 +187,7 @@ def _search(folders: Sequence[str], names: Sequence[str]) -> _Search:
 
 
 def _without_comments(path: str, text: str) -> str:
-    if path.endswith(".go"):
-        return "\n".join(re.findall(r"(?m)^//(export \w+)", text))
-    return text if path.endswith(("BUILD", ".bazel", ".bzl")) else _COMMENT.sub("", text)
+    return _COMMENT.sub("", text) if path.endswith((*_C, *_CXX, *_HEADERS)) else text
 
 
 def _listings(folders: Sequence[str]) -> Iterator[tree.Listing]:

@@ -53,6 +53,7 @@ def main():
     for version in lab.VERSIONS:
         lab.install_bazel(version)
     lab.install_neighbours()
+    lab.install_zig()
     buildifier.install()
     validators.install()
 

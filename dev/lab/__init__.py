@@ -7,7 +7,7 @@ with a registry on disk whose rule sets are the small stand-ins of modules/. Dow
 from dev.lab.files import LAB, write_files
 from dev.lab.registry import Registry
 from dev.lab.releases import VERSIONS, install_bazel, launcher, major, module_version
-from dev.lab.tools import BAZELISK, IBAZEL, NEIGHBOURS, OLD_SYSROOT, install_neighbours
+from dev.lab.tools import BAZELISK, IBAZEL, NEIGHBOURS, OLD_SYSROOT, ZIG, ZIG_CACHE, install_neighbours, install_zig
 
 __all__ = [
     "BAZELISK",
@@ -16,9 +16,12 @@ __all__ = [
     "NEIGHBOURS",
     "OLD_SYSROOT",
     "VERSIONS",
+    "ZIG",
+    "ZIG_CACHE",
     "Registry",
     "install_bazel",
     "install_neighbours",
+    "install_zig",
     "launcher",
     "major",
     "module_version",

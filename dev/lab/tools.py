@@ -1,4 +1,4 @@
-"""Programs from conda-forge and npm."""
+"""Programs from conda-forge, npm and PyPI."""
 
 import asyncio
 import os
@@ -7,12 +7,16 @@ import subprocess
 import sys
 import tarfile
 
-from dev.lab.files import LAB
+from dev.lab.files import LAB, write_files
 
 OLD_SYSROOT = LAB / "glibc-2.17" / "x86_64-conda-linux-gnu" / "sysroot"
 NEIGHBOURS = LAB / "neighbours" / "node_modules" / "@bazel"
 BAZELISK = NEIGHBOURS / "bazelisk" / "bazelisk-linux_amd64"
 IBAZEL = NEIGHBOURS / "ibazel" / "bin" / "linux_amd64" / "ibazel"
+ZIG = LAB / "zig" / "ziglang" / "zig"
+ZIG_CACHE = LAB / "zig" / "cache"
+# A test that links with other flags than these waits for zig to build its runtime again.
+ZIG_LINK_FLAGS = ("-fno-sanitize=undefined", "-Wl,-S")
 
 
 def from_conda_forge(prefix, spec, without=()):
@@ -61,6 +65,20 @@ def install_neighbours():
     for program in (BAZELISK, IBAZEL):
         program.chmod(0o755)
     from_conda_forge(LAB / "glibc-2.17", "sysroot_linux-64 2.17.*")
+
+
+def install_zig():
+    """Its first link builds its runtime, which takes some twenty seconds."""
+    folder = ZIG.parents[1]
+    if (folder / ".installed").exists():
+        return
+    print(f"installing zig into {folder}", file=sys.stderr)
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--upgrade", f"--target={folder}", "ziglang==0.14.1"]
+    subprocess.run(pip, check=True)
+    write_files(folder, {"first.c": "int main(void) { return 0; }\n"})
+    env = os.environ | {"ZIG_GLOBAL_CACHE_DIR": str(ZIG_CACHE), "ZIG_LOCAL_CACHE_DIR": str(ZIG_CACHE)}
+    subprocess.run([ZIG, "cc", *ZIG_LINK_FLAGS, "first.c", "-o", "first"], cwd=folder, env=env, check=True)
+    (folder / ".installed").touch()
 
 
 def _npm(folder, *arguments):

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from dev import lab
@@ -48,6 +50,18 @@ def test_standard_is_never_lowered(real):
     assert real.explains("build", "--cxxopt=-std=c++20", "//:app").ids == ["cxx-standard-too-old"]
 
 
+def test_advice_for_a_typed_standard_works_as_written(real):
+    real.write(program(NEEDS_CXX17 + MAIN, "app.cc"))
+    said = real.explains("build", "--cxxopt", "-std=gnu++14", "//:app").said
+    assert "Pass --cxxopt=-std=gnu++17 in place of the --cxxopt=-std=gnu++14 that you typed" in said
+    assert real.plain("build", "--cxxopt=-std=gnu++17", "//:app").returncode == 0
+
+
+def test_a_standard_for_one_file_beats_any_flag(real):
+    real.write(program(NEEDS_CXX17 + MAIN, "app.cc") | {".bazelrc": "build --per_file_copt=app@-std=c++14\n"})
+    assert "to --per_file_copt=app@-std=c++17 in .bazelrc:1" in real.explains("build", "//:app").said
+
+
 def test_rule_with_its_own_standard(real):
     real.write(program(NEEDS_CXX17 + MAIN, "app.cc", 'copts = ["-std=c++14"]'))
     assert "copts of //:app (BUILD:1)" in real.explains("build", "//:app").said
@@ -83,7 +97,6 @@ exec gcc "$@"
 """
 
 
-@pytest.mark.xfail(reason="no compile fix is proved inside a module yet")
 def test_xnnpack(real):
     build = "".join(XNNPACK_KERNELS.replace("NAME", name) for name in ("avxvnniint8", "avx512fp16", "avxvnni"))
     real.install({"old-gcc": OLD_GCC})
@@ -102,7 +115,6 @@ def test_ccache(real, target, side):
     assert (result.ids, result.added[-1]) == (["ccache-in-sandbox"], f"--{side}action_env=CCACHE_DISABLE=1")
 
 
-@pytest.mark.xfail(reason="no compile fix is proved inside a module yet")
 @pytest.mark.parametrize(
     ("remedy", "name", "source", "copts", "flag"),
     [
@@ -165,11 +177,21 @@ def test_killed_compiler(real):
     assert real.fixes("build", *flags, "//:lib").added == ["--jobs=1"]
 
 
+def with_counter_in(path):
+    """bazelw, reading the kernel's counters from a file: a test cannot make the kernel itself run out of memory."""
+    script = "from bazelw.system import oom; from bazelw.cli import main; import sys\n"
+    return [sys.executable, "-c", f"{script}oom.COUNTERS = {str(path)!r}; main.drop_in()"]
+
+
 def test_killed_server(real):
+    counters = real.scratch / "vmstat"
+    counters.write_text("pgfault 9\noom_kill 0\n")
     server = real.plain("info", "server_pid").stdout.strip()
-    real.write({"BUILD": NOTE["BUILD"].replace('"touch $@"', f'"kill -KILL {server} && sleep 5; touch $@", local = 1')})
-    result = real.fixes("build", "--jobs=2", "//:note")
-    assert (result.ids, result.added) == (["server-terminated"], ["--jobs=1"])
+    kill = f"sed -i s/0/1/ {counters}; kill -KILL {server} && sleep 5; touch $@"
+    real.write({"BUILD": NOTE["BUILD"].replace('"touch $@"', f'"{kill}", local = 1')})
+    result = real.run(*with_counter_in(counters), "build", "--jobs=2", "//:note")
+    assert (result.returncode, "[server-terminated]" in result.stderr) == (0, True), result.stderr
+    assert real.calls()[-1].endswith("--jobs=1")
 
 
 def test_heap(real):

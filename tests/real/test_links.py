@@ -104,6 +104,37 @@ def test_own_missing_symbol_gets_silence(real):
     real.write(program(calling("my_tensorflow_multi3"))).is_silent("build", "//:app")
 
 
+OWN_CRC = "unsigned crc32(const char *text) { return 7; }\n"
+CALLS_OWN_CRC = 'unsigned crc32(const char *text);\nint main(void) { return crc32("") != 7; }\n'
+CALLS_ZLIB = "#include <zlib.h>\nint main(void) { return crc32(0, 0, 0); }\n"
+
+
+def test_own_symbol_is_never_bound_to_a_system_library(real):
+    result = real.write(program(CALLS_OWN_CRC) | {"crc.c": OWN_CRC}).explains("build", "//:app")
+    assert (result.ids, "-lz" in result.said) == (["link-own-symbol"], False)
+
+
+def test_nor_is_a_symbol_that_a_dependency_declares(real):
+    registry = real.registry()
+    build = 'cc_library(name = "api", hdrs = ["crc.h"], visibility = ["//visibility:public"])'
+    registry.publish("sums", "1.0", {"BUILD": build, "crc.h": "unsigned crc32(const char *);\n", "crc.c": OWN_CRC})
+    real.write(program('#include "crc.h"\nint main(void) { return crc32(""); }\n', attributes='deps = ["@sums//:api"]'))
+    real.write({"MODULE.bazel": 'bazel_dep(name = "sums", version = "1.0")\n'})
+    assert real.explains("build", "//:app").ids == ["link-own-symbol"]
+
+
+def test_a_namesake_needs_consent_where_the_caller_means_the_systems(real):
+    result = real.write(program(CALLS_ZLIB) | {"fake/crc.c": OWN_CRC}).explains("build", "//:app")
+    assert (result.ids, "fake/crc.c defines a crc32 too" in result.said) == (["link-libz"], True)
+
+
+def test_a_library_for_one_target_does_not_supply_the_own_symbol_of_another(real):
+    real.write(program(CALLS_ZLIB.replace("crc32", "adler32")))
+    real.write({"b/BUILD": 'cc_binary(name = "b", srcs = ["b.c"])', "b/b.c": CALLS_OWN_CRC, "b/crc.c": OWN_CRC})
+    assert "b/crc.c has its own crc32" in real.explains("build", "-k", "//:app", "//b").said
+    assert real.fixes("build", "//:app").added == ["--linkopt=-lz"]
+
+
 def test_no_retry_while_another_symbol_would_still_be_missing(real):
     result = real.write(program(calling("crc32", "mine"))).explains("build", "//:app")
     assert "no system library has mine" in result.said

@@ -39,6 +39,7 @@ _VARYING = {
     r"/tmp/bazelw-[\w-]+": "/tmp/bazelw-scratch",
     r"(?<=bazelw-scratch)/tmp\w{8}/": "/",
 }
+_BAZELS_OWN_FILE = re.compile(r"install/|external/(?:bazel_tools|local_config_\w+)/")
 _LAB = "/opt/lab"
 _LONGEST_FILE = 20_000
 
@@ -73,7 +74,7 @@ def record(build: Build) -> Build:
             exit_code=int(code.read_text()),
             log=neutral(_PROGRESS.sub("", printed).lstrip("\n")),
             written={name: text for name, text in written.items() if text and _is_new(name, text, build)},
-            output_base=_without_usual(_files_seen(looks, base, neutral)),
+            output_base=without_bazels_text(_without_usual(_files_seen(looks, base, neutral))),
             replies=_replies([event for event in events if "argv" in event], build.bazel, neutral),
         )
     answer, live = replay.replay(build).answer, neutral(output.replace(printed, "", 1))
@@ -205,6 +206,16 @@ def _without_usual(texts: dict[str, str]) -> dict[str, str]:
         for name, text in texts.items()
         if name != "lock" and ("/bazel-out/_tmp/" not in name or replay.BAZELS_OWN_LINE.search(text))
     }
+
+
+def without_bazels_text(texts: dict[str, str]) -> dict[str, str]:
+    """Bazel's own files are not ours to copy. Of them an example keeps which modules they ask for, and no more."""
+    return {name: _dependencies_in(text) if _BAZELS_OWN_FILE.match(name) else text for name, text in texts.items()}
+
+
+def _dependencies_in(text: str) -> str:
+    pairs = re.findall(r'(?m)^bazel_dep\(name = "([^"]+)", version = "([^"]+)"', text)
+    return "".join(f'bazel_dep(name = "{name}", version = "{version}")\n' for name, version in pairs)
 
 
 def _replies(calls: list[dict], version: str, neutral: Callable[[str], str]) -> list[Reply]:

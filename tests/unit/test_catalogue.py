@@ -16,7 +16,7 @@ from bazelw.model.failure import Failure
 from bazelw.model.remedy import PLACEHOLDER, Where
 from bazelw.parse import parser
 from dev import catalogue_page
-from dev.examples import builds, mutation
+from dev.examples import builds, mutation, record
 
 if sys.version_info >= (3, 11):
     from re import _parser as sre_parse
@@ -78,6 +78,21 @@ def test_an_answer_names_things():
 def test_no_build_holds_anything_of_the_machine_that_recorded_it():
     local = re.compile(rf"{re.escape(str(builds.REMEDIES.parent))}|bazelw?-lab|_bazel_root/")
     assert [name for name, build in BUILDS.items() if local.search(repr(build))] == []
+
+
+def test_no_build_holds_a_copy_of_one_of_bazels_files():
+    copied = {
+        "install/embedded_tools/MODULE.bazel": '# A note.\nbazel_dep(name = "a", version = "1", repo_name = None)\n'
+    }
+    assert list(record.without_bazels_text(copied).values()) == ['bazel_dep(name = "a", version = "1")\n']
+    assert [
+        name for name, build in BUILDS.items() if record.without_bazels_text(build.output_base) != build.output_base
+    ] == []
+
+
+def test_users_hear_nothing_of_the_projects_own_tests():
+    said = {remedy.id: " ".join([remedy.cause, *remedy.advice, remedy.fix_spec.note]) for remedy in REMEDIES}
+    assert [name for name, text in said.items() if re.search(r"\buntested\b|\bthe lab\b|\bour tests\b", text)] == []
 
 
 def test_every_remedy_answers_a_whole_log():

@@ -228,6 +228,8 @@ def header_not_found(suspicion: Suspicion, source: Source) -> Finding | None:
             return Finding(facts=facts, advice=["Add a library that has it to the rule's deps."])
         facts["why"] = "it is not among the system's headers, and no library in the rule's deps provides it"
         return Finding(facts=facts, advice=[f"{package.advice} Or add a library that has it to the rule's deps."])
+    if isinstance(source, SavedLog) and _is_of_the_same_folder(header, path):
+        return None
     if repo:
         facts["why"] = f"that file is in the dependency {repo.apparent_name}, whose rule lacks a header or a dep"
         advice = (
@@ -235,6 +237,12 @@ def header_not_found(suspicion: Suspicion, source: Source) -> Finding | None:
         )
         return Finding(facts=facts, advice=[advice])
     return Finding(facts=facts) if isinstance(source, SavedLog) else None
+
+
+def _is_of_the_same_folder(header: str, path: str) -> bool:
+    """Then no dependency is missing, and a log cannot tell a typo from a file that was left out."""
+    folder = os.path.dirname(re.sub(r"^(?:.*/)?external/[^/]+/|^\./", "", path))
+    return os.path.dirname(header) in ("", folder)
 
 
 def language_feature_turned_off(suspicion: Suspicion, source: Source) -> Finding | None:

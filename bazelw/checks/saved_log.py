@@ -32,6 +32,7 @@ _MOST_REMEMBERED = 50_000
 _MOST_DIAGNOSES = 200
 _AFTER_A_GOOD_BUILD = {0, 4, 38, 45}
 _LOCK_HELD = 9
+_HARMLESS = (Kind.WARNING, Kind.PRINTED)
 _VERSION = re.compile(r"Starting local Bazel server \((\d+)\.(\d+)|Build label: (\d+)\.(\d+)")
 
 
@@ -79,7 +80,9 @@ class _Reading:
         if (key := hash(failure.text)) not in self._seen:
             self._seen.add(key)
             for diagnosis in self._engine.examine(failure):
-                _add(self._list_for(diagnosis), diagnosis)
+                # A fallback knows only the shape of an error, which harmless lines have too.
+                if not (diagnosis.remedy.match.fallback and failure.kind in _HARMLESS):
+                    _add(self._list_for(diagnosis), diagnosis)
         self._shows_error |= failure.kind.is_error
         self._is_telling = self._is_telling or implied.is_telling(failure)
         self._shows_outcome |= failure.kind.is_action and bool(failure.output)
@@ -91,7 +94,7 @@ class _Reading:
             return self._worked_around
         if kind is Kind.TEST or outlasts_success:
             return self._certain
-        return self._weak if kind in (Kind.WARNING, Kind.PRINTED) else self._pending
+        return self._weak if kind in _HARMLESS else self._pending
 
     def forget_the_wait(self) -> None:
         """A command that goes on has got the lock."""

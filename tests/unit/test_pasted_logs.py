@@ -75,3 +75,9 @@ def test_a_first_line_that_was_broken_is_joined(broken):
     log = f"ERROR: /w/BUILD:1:2: {broken}\nits output\n"
     whole = log.replace(broken, broken.replace("\n", " "))
     assert parse(log.encode(), is_saved_log=True) == parse(whole.encode(), is_saved_log=True)
+
+
+def test_what_a_dependency_prints_is_not_its_failure():
+    message = "/o/external/rules_ink+/ink.bzl:2:9: name 'PigmentInfo' is not defined"
+    assert ids_of(f"ERROR: {message}") == ["dependency-failed"]
+    assert ids_of(f"DEBUG: {message}") == []

@@ -32,6 +32,7 @@ THEMES = {
     "rules": "Other rule sets",
     "rust": "Rust",
     "starlark": "Your own BUILD and .bzl files",
+    "upstream": "Inside a dependency",
     "version": "Bazel's version",
     "windows": "Windows (saved logs)",
     "tests": "Tests",

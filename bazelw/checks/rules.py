@@ -83,6 +83,8 @@ def protobuf_language(suspicion: Suspicion, source: Source) -> Finding | None:
             "Generate checked-in .pb files again with the protoc of this build, "
             "and keep a system protobuf (in /usr/local/include, or conda's) off the include path."
         )
+    elif "undefined: " in suspicion.evidence:
+        advice = "Upgrade google.golang.org/grpc and google.golang.org/protobuf in go.mod, to fit the code generator."
     elif "Descriptors cannot" in suspicion.evidence:
         advice = "Generate the _pb2.py files again with a newer protoc, or upgrade the package that holds them."
     else:

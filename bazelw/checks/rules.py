@@ -96,8 +96,7 @@ def protobuf_language(suspicion: Suspicion, source: Source) -> Finding | None:
 def bash_runfiles(suspicion: Suspicion, source: Source) -> Finding | None:
     if source.version[:3] == _BROKEN_BASH_RUNFILES:
         return Finding(advice=["Bazel 8.3.0 broke this for every script. Move to 8.3.1 or later."])
-    could_be_broken = source.version in ((), _BROKEN_BASH_RUNFILES[:2])
-    return Finding(facts={"release": " Bazel 8.3.0 broke this for all, and 8.3.1 fixed it." if could_be_broken else ""})
+    return Finding(facts={"release": "" if source.version else " Bazel 8.3.0 broke this for all, and 8.3.1 fixed it."})
 
 
 def patch_owner(suspicion: Suspicion, source: Source) -> Finding | None:

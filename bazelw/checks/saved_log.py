@@ -19,6 +19,7 @@ from bazelw.model.diagnosis import Diagnosis
 from bazelw.model.failure import Failure, Kind
 from bazelw.model.mode import Permission
 from bazelw.model.remedy import Remedy
+from bazelw.parse.causes import follows_from
 from bazelw.parse.parser import Event, Parser
 from bazelw.parse.sieve import TEST_LOG_MARKS, Sieve
 
@@ -33,7 +34,9 @@ _MOST_DIAGNOSES = 200
 _AFTER_A_GOOD_BUILD = {0, 4, 38, 45}
 _LOCK_HELD = 9
 _HARMLESS = (Kind.WARNING, Kind.PRINTED)
-_VERSION = re.compile(r"Starting local Bazel server \((\d+)\.(\d+)|Build label: (\d+)\.(\d+)")
+_VERSION = re.compile(
+    r"(?:Starting local Bazel server \(|Build label: |Downloading https://releases\.bazel\.build/)(\d+)\.(\d+)\.(\d+)"
+)
 
 
 def diagnose_log(
@@ -74,18 +77,23 @@ class _Reading:
         if failure.kind is not Kind.PLAIN:
             self.forget_the_wait()
         if version := failure.kind is Kind.PLAIN and _VERSION.search(failure.text):
-            self._log.version = tuple(int(number) for number in version.groups() if number)
+            self._log.version = tuple(int(number) for number in version.groups())
         if len(self._seen) > _MOST_REMEMBERED:
             self._seen.clear()
         if (key := hash(failure.text)) not in self._seen:
             self._seen.add(key)
-            for diagnosis in self._engine.examine(failure):
-                # A fallback knows only the shape of an error, which harmless lines have too.
-                if not (diagnosis.remedy.match.fallback and failure.kind in _HARMLESS):
-                    _add(self._list_for(diagnosis), diagnosis)
+            for diagnosis in filter(self._is_news, self._engine.examine(failure)):
+                _add(self._list_for(diagnosis), diagnosis)
         self._shows_error |= failure.kind.is_error
         self._is_telling = self._is_telling or implied.is_telling(failure)
         self._shows_outcome |= failure.kind.is_action and bool(failure.output)
+
+    def _is_news(self, diagnosis: Diagnosis) -> bool:
+        failure = diagnosis.failure
+        if failure.kind in _HARMLESS:
+            return not diagnosis.remedy.match.fallback  # It knows only the shape of an error, which these have too.
+        causes = [earlier.failure for earlier in self._pending if earlier.id == diagnosis.id]
+        return not (causes and causes[-1].kind.is_error and follows_from(failure, causes[-1]))
 
     def _list_for(self, diagnosis: Diagnosis) -> list[Diagnosis]:
         kind = diagnosis.failure.kind

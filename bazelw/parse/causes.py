@@ -12,6 +12,7 @@ _ALWAYS_FOLLOWS = re.compile(
     r"|Analysis of (?:target|aspect) .{1,500} failed|command succeeded, but (?:there were|not all)|[Ll]oading failed"
     r"|[Pp]ackage '[^']*' contains errors|package contains errors|its package is in error|which failed to fetch"
     r"|errors encountered while analyzing|not all outputs were created|Direct dependency check failed|: \S+ failed$"
+    r"|error executing MODULE\.bazel file|(?:initialization|compilation) of module '[^']*' failed|' has errors$"
 )
 _SHORTEST_QUOTE = 20
 _QUOTE_LENGTH = 200
@@ -29,6 +30,10 @@ def under_their_causes(failures: Iterable[Failure]) -> list[Failure]:
         if failure.kind.is_error:
             errors.append(groups[-1])
     return [dataclasses.replace(cause, consequences=tuple(rest)) if rest else cause for cause, *rest in groups]
+
+
+def follows_from(failure: Failure, earlier: Failure) -> bool:
+    return failure.kind is Kind.ERROR and _group_of_cause(failure, [[earlier]]) is not None
 
 
 def _group_of_cause(failure: Failure, errors: list[list[Failure]]) -> list[Failure] | None:

@@ -81,3 +81,21 @@ def test_what_a_dependency_prints_is_not_its_failure():
     message = "/o/external/rules_ink+/ink.bzl:2:9: name 'PigmentInfo' is not defined"
     assert ids_of(f"ERROR: {message}") == ["dependency-failed"]
     assert ids_of(f"DEBUG: {message}") == []
+
+
+def test_an_error_and_its_consequence_get_one_message():
+    log = """\
+ERROR: /registry/modules/ink/2.0/MODULE.bazel:9:1: name 'use_repo_rule' is not defined
+ERROR: Error computing the main repository mapping: error executing MODULE.bazel file for paper@1.0
+"""
+    assert [ids_of(line) for line in log.splitlines()] == [["bazel-wrong-version"]] * 2
+    assert ids_of(log) == ["bazel-wrong-version"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["Starting local Bazel server ({}) and connecting to it...", "Downloading https://releases.bazel.build/{}/..."],
+)
+def test_the_version_is_read_from_the_log(line):
+    assert ids_of(f"{line.format('8.1.0')}\n{LOG}") == ["starlark-api-removed"]
+    assert ids_of(f"{line.format('7.4.1')}\n{LOG}") == []

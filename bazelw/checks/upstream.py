@@ -1,4 +1,4 @@
-"""Checks for remedies/upstream: actions that fail in the sources of a dependency, or in a tool that it brings."""
+"""Checks for remedies/upstream: failures in the sources of a dependency, or in a tool that it brings."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from bazelw.checks.finding import Finding
 from bazelw.checks.module_facts import module_graph
 from bazelw.checks.ownership import owner_of, owner_of_path
 from bazelw.checks.source import Build, Source
+from bazelw.model.failure import Phase
 from bazelw.model.owner import Owner, OwnerKind
 
 _OTHERS_CODE = (OwnerKind.DEPENDENCY, OwnerKind.GENERATED)
@@ -44,6 +45,15 @@ def source_of_dependency(suspicion: Suspicion, source: Source) -> Finding | None
         name = str(owner)
         cure = f"Try a newer release of {name}, or the version of the compiler and language that it was made for."
     return Finding(facts={"dependency": name, "cure": cure}, subject=name)
+
+
+def dependency_refuses(suspicion: Suspicion, source: Source) -> Finding | None:
+    """Only while fetching: in a rule, the platform that it refuses is the one that the user chose."""
+    failure = suspicion.failure
+    owner = owner_of(failure, source.root if isinstance(source, Build) else None)
+    if failure.phase is Phase.ANALYSIS or not _is_a_release(owner, source):
+        return None
+    return Finding(facts={"dependency": owner.module or str(owner)})
 
 
 def _is_a_release(owner: Owner, source: Source) -> bool:

@@ -78,7 +78,8 @@ def _host_prefix(failure: Failure) -> dict[str, str]:
 def _subject_of(suspicion: Suspicion) -> str:
     """Without the line, which an edit may move."""
     failure = suspicion.failure
-    place = str(failure.target or failure.path) + (" [for tool]" if failure.for_tool else "")
+    called_from = failure.traceback[0].location.path if failure.traceback else ""
+    place = str(failure.target or failure.path or called_from) + (" [for tool]" if failure.for_tool else "")
     return " ".join([place, *suspicion.captured.values(), *suspicion.symbols]).strip()
 
 

@@ -120,15 +120,16 @@ class Engine:
 
     def _check(self, suspicion: Suspicion) -> Diagnosis | None:
         remedy, failure = suspicion.remedy, suspicion.failure
-        question = (remedy.id, failure.kind, failure.target, failure.for_tool, suspicion.symbols, suspicion.evidence)
-        if self._is_live and (*question, failure.location) in self._asked:
+        place = (failure.target, failure.for_tool, failure.location, failure.traceback)
+        question = (remedy.id, failure.kind, place, suspicion.symbols, suspicion.evidence)
+        if self._is_live and question in self._asked:
             return None
         finding: Finding | None = Finding()
         if remedy.check:
             with time_limit(_CHECK_SECONDS):
                 finding = check_of(remedy)(suspicion, self._source)
         if self._is_live:
-            self._asked.add((*question, failure.location))
+            self._asked.add(question)
         if finding and finding.fix and finding.fix.edits and self._edits[remedy.id] < _MOST_EDITS_OF_A_REMEDY:
             self._edits[remedy.id] += 1
         elif self._is_live or finding:  # A check of a saved log costs little, so there only its findings count.

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import difflib
 import re
 from collections.abc import Sequence
 
 from bazelw.catalogue.matching import search
 from bazelw.model.attempt import Applied, Attempt, Verdict
 from bazelw.model.change import Fix
+from bazelw.model.diagnosis import Diagnosis
 from bazelw.model.failure import Failure, Kind, Phase, with_consequences
 
 # How far a build has come. Bazel fetches, loads and analyses by turns, so those three count the same.
@@ -34,9 +36,25 @@ def judge(applied: Applied, after: Attempt) -> Verdict:
         return Verdict.WORSE
     problems, text = applied.fix.problems, _without_lines(applied.diagnosis.failure)
     is_word_for_word = any(_without_lines(failure) == text for failure in with_consequences(after.failures))
-    if after.problems.issuperset(problems) or (is_word_for_word and after.problems.isdisjoint(problems)):
+    remaining = {
+        problem for found in after.diagnoses if not _is_on_another_line(found, applied) for problem in found.problems
+    }
+    if remaining.issuperset(problems) or (is_word_for_word and after.problems.isdisjoint(problems)):
         return Verdict.NO_EFFECT
     return Verdict.PROGRESS
+
+
+def _is_on_another_line(found: Diagnosis, applied: Applied) -> bool:
+    """Bazel stops at the first fault of a file, so its twin further down shows only after the edit."""
+    old, new = applied.diagnosis.location, found.location
+    edit = next((edit for edit in applied.fix.edits if old and new and edit.path == old.path == new.path), None)
+    if not (edit and old and new and old.line):
+        return False
+    matcher = difflib.SequenceMatcher(None, (edit.before or b"").splitlines(), edit.after.splitlines())
+    return any(
+        0 < new.line - new_start <= size and new.line - new_start != old.line - old_start
+        for old_start, new_start, size in matcher.get_matching_blocks()
+    )
 
 
 def caused_by(applied: Applied, after: Attempt) -> Failure | None:

@@ -1,8 +1,8 @@
 import pytest
 
 from bazelw.model.attempt import Verdict
-from bazelw.model.change import Fix, Problem, Wait
-from bazelw.model.failure import Phase
+from bazelw.model.change import EditFile, Fix, Problem, Wait
+from bazelw.model.failure import Location, Phase
 from bazelw.repair.verdict import judge
 from tests.unit.values import applied, attempt, diagnosis, edit, error, flag
 
@@ -45,3 +45,10 @@ def failing(*failures):
 )
 def test_verdict(tried, after, verdict):
     assert judge(tried, after) is verdict
+
+
+@pytest.mark.parametrize(("line", "verdict"), [(2, Verdict.NO_EFFECT), (3, Verdict.PROGRESS)])
+def test_the_same_problem_further_down_is_another_one(line, verdict):
+    fix = Fix((EditFile("/w/BUILD", b"one\ntwo\n", b"load\none\ntwo\n"),), problems=WAIT.problems)
+    after = attempt(diagnosis(location=Location("/w/BUILD", line)))
+    assert judge(applied(fix, location=Location("/w/BUILD", 1)), after) is verdict

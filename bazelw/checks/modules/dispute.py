@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.modules import ages, names, trail
 from bazelw.checks.modules.trail import Place
 from bazelw.checks.ownership import owner_of_path
-from bazelw.model.failure import Failure, Location
+from bazelw.model.failure import Failure, Kind, Location, Phase
 from bazelw.model.label import Label, Repo
 from bazelw.model.owner import Owner, OwnerKind
 
@@ -43,13 +44,14 @@ _WITHDRAWN = re.compile(r"deprecated|(?:been|was|is) (?:removed|moved|renamed)|n
 class Dispute:
     """`user` is where it failed. `provider` lacks the name `lacked`, where the error shows either.
 
-    `trail` leads to `user`, and may go on into the provider.
+    `trail` leads to `user`, and may go on into the provider. `refused_caller` called a function that chose to fail.
     """
 
     user: Place
     trail: tuple[Place, ...]
     provider: Owner | None = None
     lacked: str = ""
+    refused_caller: Owner | None = None
 
 
 def read(suspicion: Suspicion, root: str | None) -> Dispute | None:
@@ -60,7 +62,7 @@ def read(suspicion: Suspicion, root: str | None) -> Dispute | None:
     failure, captured = suspicion.failure, suspicion.captured
     if failure.kind.is_action or "source" in captured:
         return _of_compile(suspicion, root) if root else None
-    if "target" in captured and _follows_another_error(failure, captured["target"]):
+    if not _is_cause(failure, captured):
         return None
     if "ring" in captured:
         return _of_cycle(failure, root)
@@ -70,7 +72,10 @@ def read(suspicion: Suspicion, root: str | None) -> Dispute | None:
     outside = [place for place in places if place.owner.kind is not OwnerKind.BAZEL]
     if not outside:
         return None
-    return _narrowed(Dispute(outside[-1], places), suspicion)
+    dispute = Dispute(outside[-1], places)
+    if "refusal" in captured:
+        return _of_refusal(dispute, captured["refusal"]) or (_of_relayed(dispute, failure) if root else None)
+    return _narrowed(dispute, suspicion)
 
 
 def _narrowed(dispute: Dispute, suspicion: Suspicion) -> Dispute | None:
@@ -81,14 +86,14 @@ def _narrowed(dispute: Dispute, suspicion: Suspicion) -> Dispute | None:
         return _between(dispute, None, f"{captured['bound']}, a name from bind() in WORKSPACE")
     if "tag" in captured:
         return _between(dispute, dispute.trail[0].owner, f"tag {captured['tag']}")
+    if "tag_attribute" in captured:
+        return _between(dispute, None, f"tag attribute {captured['tag_attribute']}")
     if "parameter" in captured:
         return _of_call(dispute, captured["parameter"], suspicion.evidence)
     if "attribute" in captured:
         return _of_attribute(dispute, captured["attribute"], captured.get("rule", ""))
     if "name" in captured:
-        return _of_name(dispute, captured["name"], captured.get("type", ""), suspicion.evidence)
-    if "refusal" in captured:
-        return _of_refusal(dispute, captured["refusal"])
+        return _of_name(dispute, captured["name"], captured.get("type", ""), suspicion)
     if "withdrawn" in captured:
         return _between(dispute, BAZEL, "")
     return _of_crash(dispute, suspicion.evidence)
@@ -98,9 +103,12 @@ def _between(dispute: Dispute, provider: Owner | None, lacked: str) -> Dispute:
     return Dispute(dispute.user, dispute.trail, provider, lacked)
 
 
-def _follows_another_error(failure: Failure, target: str) -> bool:
-    """A package that failed to load lacks all its later targets."""
-    return any(line.startswith("ERROR") and target not in line for line in failure.context)
+def _is_cause(failure: Failure, captured: Mapping[str, str]) -> bool:
+    if failure.kind is Kind.PRINTED or ("crash" in captured and not failure.traceback):
+        return False
+    # A package that failed to load lacks all its later targets.
+    target = captured.get("target")
+    return not target or not any(line.startswith("ERROR") and target not in line for line in failure.context)
 
 
 def _caller(dispute: Dispute) -> Place | None:
@@ -150,10 +158,17 @@ def _of_attribute(dispute: Dispute, attribute: str, rule: str) -> Dispute:
     return Dispute(user, dispute.trail, provider, f"attribute {attribute} of {rule}" if rule else attribute)
 
 
-def _of_name(dispute: Dispute, name: str, type_name: str, evidence: str) -> Dispute | None:
-    if not type_name or _BAZELS_TYPE.fullmatch(type_name) or ages.is_bazels_name(name):
+def _of_name(dispute: Dispute, name: str, type_name: str, suspicion: Suspicion) -> Dispute | None:
+    """Many things are only a `struct`. The line that the traceback quotes shows which is meant."""
+    quoted = re.findall(rf"\b(\w+)(?:\.\w+){{0,3}}\.{name}\b", suspicion.failure.text) if type_name == "struct" else []
+    holder = quoted[-1] if quoted else type_name
+    if holder == "bazel_features":
+        is_module = any(place.owner.module for place in dispute.trail) or dispute.user.owner.is_users
+        return _between(dispute, Owner.of_module(holder) if is_module else Owner.of(Repo(holder)), f"field {name}")
+    # What ctx.attr and its like hold is up to the rule's author.
+    if not holder or (_BAZELS_TYPE.fullmatch(holder) and not (quoted and holder == "ctx")) or ages.is_bazels_name(name):
         return _between(dispute, BAZEL, name)
-    return _of_crash(dispute, evidence)
+    return _of_crash(dispute, suspicion.evidence)
 
 
 def _of_refusal(dispute: Dispute, reason: str) -> Dispute | None:
@@ -166,6 +181,14 @@ def _of_refusal(dispute: Dispute, reason: str) -> Dispute | None:
     if caller and not caller.owner.is_users and _WITHDRAWN.search(reason):
         return Dispute(caller, dispute.trail, dispute.trail[-1].owner)
     return None
+
+
+def _of_relayed(dispute: Dispute, failure: Failure) -> Dispute | None:
+    """The user never called what failed, and so may not know it. A fetch mostly fails over the machine."""
+    caller = _caller(dispute)
+    if not caller or caller.owner.is_users or dispute.user != dispute.trail[-1] or failure.phase is Phase.FETCH:
+        return None
+    return Dispute(dispute.user, dispute.trail, refused_caller=caller.owner)
 
 
 def _of_crash(dispute: Dispute, evidence: str) -> Dispute | None:

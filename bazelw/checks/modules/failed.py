@@ -20,11 +20,16 @@ def dependency_failed(suspicion: Suspicion, source: Source) -> Finding | None:
         return None
     user = party.party_of(found.user.owner, source)
     is_compile = "source" in suspicion.captured
-    if is_compile and user.module and user.module.folder:
+    if is_compile and user.checkout:
         return None  # A checkout beside the workspace is as good as the user's own code.
-    provider = party.party_of(found.provider, source, found.user.owner) if found.provider else None
+    may_be_own = not user.is_module and places.is_top_build_file(found.user.location)
+    if may_be_own and isinstance(source, Build) and places.is_given_by_workspace(found.user.location, source):
+        return None
+    provider = _provider(found, suspicion, source)
     if is_compile:
         why, cure = _against_compiler(user, source)
+    elif found.refused_caller:
+        why, cure = _refusing(user, party.party_of(found.refused_caller, source))
     elif provider and provider.owner.kind is OwnerKind.BAZEL:
         why, cure = _against_bazel(user, provider, found.lacked, suspicion.evidence, source)
     elif provider and not _are_one(user, provider):
@@ -37,24 +42,37 @@ def dependency_failed(suspicion: Suspicion, source: Source) -> Finding | None:
         "why": why,
         "asked by": party.origin(user, source),
     }
+    if may_be_own and not isinstance(source, Build):
+        rows["note"] = "if you give it that file, as its build_file, correct yours"
     if source.invocation and source.invocation.command == "mod":
         rows["note"] = "bazel mod evaluates every extension, also one that no build of yours needs"
-    facts = {"culprit": str(user), "likely": "" if isinstance(source, Build) else "likely "}
+    facts = {"culprit": str(user), "whose": _whose(user, found, source)}
     # The module alone is the subject, so that a release which only fails in another way is taken back too.
     return cure.finding(facts, rows, user.name, own_line)
+
+
+def _whose(user: Party, found: Dispute, source: Source) -> str:
+    if user.checkout:
+        return f"checked out in {user.checkout}"
+    return "not in your code" if isinstance(source, Build) and not found.refused_caller else "likely not in your code"
 
 
 def not_in_this_version(suspicion: Suspicion, source: Source) -> Finding | None:
     """The user's own file names something that a dependency, or Bazel's own repository, lacks."""
     found = dispute.read(suspicion, source.root if isinstance(source, Build) else None)
-    if not found or not found.user.owner.is_users or not found.provider or not found.lacked:
+    if not found or not found.user.owner.is_users or not found.lacked:
         return None
-    provider = party.party_of(found.provider, source, found.user.owner)
+    provider = _provider(found, suspicion, source)
+    if not provider:
+        is_tag = "tag_attribute" in suspicion.captured and not isinstance(source, Build)
+        return (
+            Finding(facts={"dependency": "this version of the extension", "lacked": found.lacked}) if is_tag else None
+        )
     if provider.owner.kind is OwnerKind.BAZEL:
         if "@bazel_tools//" not in found.lacked:
             return None
         cure = Cure.saying("Take it from the rule set to which it has moved, such as rules_cc.").or_else(OLDER_BAZEL)
-    elif provider.owner.kind is not OwnerKind.DEPENDENCY or _is_checkout(provider):
+    elif provider.owner.kind is not OwnerKind.DEPENDENCY or provider.checkout:
         return None  # Its content is the user's own doing, and no other release would differ.
     else:
         compare = f"Use the name that this version of {provider.name} has: yours may be that of an older version."
@@ -64,15 +82,18 @@ def not_in_this_version(suspicion: Suspicion, source: Source) -> Finding | None:
     return cure.finding(facts, rows, f"{provider.name} {found.lacked}", found.user.location)
 
 
+def _provider(found: Dispute, suspicion: Suspicion, source: Source) -> Party | None:
+    owner = found.provider
+    if "tag_attribute" in suspicion.captured and isinstance(source, Build):
+        owner = party.extension_at(found.user, source)
+    return party.party_of(owner, source, found.user.owner) if owner else None
+
+
 def _are_one(user: Party, provider: Party) -> bool:
     """A repository that a module generates has no versions apart from that module's."""
     if user.name == provider.name or user.owner.repo.may_be(provider.owner.repo):
         return True
     return provider.is_module and not user.is_module and user.name.endswith(provider.name)
-
-
-def _is_checkout(provider: Party) -> bool:
-    return bool(provider.module and provider.module.folder)
 
 
 def _against_bazel(user: Party, bazel: Party, lacked: str, evidence: str, source: Source) -> tuple[str, Cure]:
@@ -125,11 +146,17 @@ def _alone(user: Party, found: Dispute, source: Source) -> tuple[str, Cure]:
         return why, cure.or_else(
             Cure.saying(f"Go back to an older release of {user.name}, or an older Bazel, if an update broke it.")
         )
-    if user.is_module and not _is_checkout(user):
+    if user.is_module and not user.checkout:
         cure = cure.or_else(releases.downgrade(user, source))
     if not cure.advice:
         cure = cure.or_else(Cure.saying(f"Report it to {user.name}, and patch it with a single_version_override."))
     return why, cure
+
+
+def _refusing(user: Party, caller: Party) -> tuple[str, Cure]:
+    """No edit is offered, since the value that it refuses may be the user's after all."""
+    advice = f"If the value comes from you, correct it. If not, try a newer release of {caller.name} or {user.name}."
+    return f"it refuses what {caller} gives it", Cure.saying(advice)
 
 
 def _against_compiler(user: Party, source: Source) -> tuple[str, Cure]:

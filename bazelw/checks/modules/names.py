@@ -1,4 +1,4 @@
-"""What well-known modules are called elsewhere: in WORKSPACE files, and at the start of their rules' names."""
+"""What well-known modules are called elsewhere: in WORKSPACE files, and in their rules' names."""
 
 import re
 
@@ -60,6 +60,7 @@ def known_module(repository: str) -> str | None:
 
 
 def rule_set_of(rule: str) -> Owner | None:
-    prefix = rule.lstrip("_").partition("_")[0]
-    module = next((module for pattern, module in _RULE_SETS.items() if re.fullmatch(pattern, prefix)), None)
-    return Owner.of_module(module) if module else None
+    for word in rule.strip("_").split("_")[:-1]:
+        if module := next((module for pattern, module in _RULE_SETS.items() if re.fullmatch(pattern, word)), None):
+            return Owner.of_module(module)
+    return None

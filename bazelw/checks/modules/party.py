@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from bazelw.bazel import query
 from bazelw.checks.module_facts import module_graph
+from bazelw.checks.modules.trail import Place
 from bazelw.checks.ownership import owner_of_path
 from bazelw.checks.source import Build, Source, once
 from bazelw.model.failure import Location
@@ -30,6 +31,13 @@ class Party:
     @property
     def is_module(self) -> bool:
         return not self.name.startswith("@")
+
+    @property
+    def checkout(self) -> str:
+        """The folder that takes the registry's place, as the user wrote it."""
+        if not self.module or not self.module.folder:
+            return ""
+        return (self.module.override and self.module.override.folder) or self.module.folder
 
     @property
     def release(self) -> str:
@@ -63,6 +71,18 @@ def _module_seen_as(graph: Graph, owner: Owner, seen_from: Owner | None) -> str:
         return ""
     requests = (request for request in graph.requests if request.asker == seen_from.module)
     return next((each.dependency.name for each in requests if each.dependency.repo_name == owner.repo.name), "")
+
+
+def extension_at(place: Place, build: Build) -> Owner | None:
+    """Whose extension the tag in this line of a MODULE.bazel belongs to, as that file spells it."""
+    graph = module_graph(build)
+    module = graph.modules.get(place.owner.module) if graph else None
+    file = graph.root if graph and place.owner.is_users else module and module.file
+    line = place.location.line if place.location else 0
+    for usage in file.usages if file else ():
+        if any(tag.line == line for tag in usage.tags) and (label := Label.parse(usage.bzl)):
+            return place.owner if label.repo.is_main else Owner.of(label.repo)
+    return None
 
 
 def origin(party: Party, build: Source) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 
 from bazelw.bazel import workspace
@@ -13,9 +14,11 @@ from bazelw.checks.source import Build, Source
 from bazelw.model.failure import Failure, Location, with_consequences
 from bazelw.model.label import MAIN, Label
 from bazelw.model.owner import Owner
-from bazelw.workspace import starlark
+from bazelw.system import files
+from bazelw.workspace import starlark, tree
 
 _OWN_PACKAGE = re.compile(r"error loading package '([^'@]*)'")
+_MAY_HOLD_A_BUILD_FILE = re.compile(r"BUILD.|.BUILD|WORKSPACE|\.bazel$|\.bzl$")
 _ERRORS_READ = 3
 
 
@@ -33,6 +36,17 @@ def shown(location: Location | None, source: Source) -> str:
     if isinstance(source, Build) and owner_of_path(location.path, source.root).is_users:
         return source.shown(location)
     return path_in_repository(location.path) + (f":{location.line}" if location.line else "")
+
+
+def is_top_build_file(location: Location | None) -> bool:
+    return bool(location and path_in_repository(location.path) in workspace.BUILD_FILES)
+
+
+def is_given_by_workspace(location: Location | None, build: Build) -> bool:
+    """Whether a repository's BUILD file is the user's own, through `build_file` or `build_file_content`."""
+    text = files.read_text(location.path).strip() if location else ""
+    own = [path for path in build.tree.paths if _MAY_HOLD_A_BUILD_FILE.search(os.path.basename(path))]
+    return bool(text) and any(tree.texts(own, holding=text, seconds=1))
 
 
 def last_own_line(dispute: Dispute, failure: Failure, source: Source) -> Location | None:

@@ -19,10 +19,9 @@ from bazelw.model.failure import Location
 from bazelw.model.owner import Owner
 from bazelw.system.words import listing
 from bazelw.workspace.plans import dependencies
-from bazelw.workspace.registries import is_prerelease, suits_bazel
+from bazelw.workspace.registries import is_prerelease, spread, suits_bazel
 
 _MOST_LISTED = 5
-_TRIED_IN_A_ROW = 4
 
 
 @dataclass(frozen=True)
@@ -134,17 +133,13 @@ def downgrade(party: Party, source: Source, fitting: str = "") -> Cure:
 
 
 def candidates(build: Build, module: str, versions: Sequence[str], current: str = "") -> list[str]:
-    """A few of `versions`, in their order: the nearest one by one, and then in steps that double, up to the last."""
+    """Those worth a build, in the order given."""
     fitting = [
         version
         for version in versions
         if (is_prerelease(current) or not is_prerelease(version)) and _suits(build, module, version)
     ]
-    picked, index = [], 0
-    while index < len(fitting) - 1:
-        picked.append(fitting[index])
-        index += 1 if index < _TRIED_IN_A_ROW else index
-    return picked + fitting[-1:]
+    return spread(fitting)
 
 
 def selecting(build: Build, module: str, versions: Sequence[str], sentence: str) -> Cure:
@@ -175,11 +170,10 @@ def _suits(build: Build, module: str, version: str) -> bool:
 def _replaced(party: Party, build: Build) -> str:
     """Where a module comes from, if not from a registry."""
     assert party.module
-    override, folder = party.module.override, party.module.folder
+    override = party.module.override
     line = build.shown(Location(override.path, override.line)) if override else ""
-    if folder:
-        written = override.folder if override and override.folder else folder
-        return f"update or mend the checkout in {written}" + (f" ({line})" if line else "")
+    if party.checkout:
+        return f"update or correct the checkout in {party.checkout}" + (f" ({line})" if line else "")
     return f"change its {override.function} at {line}" if override and override.replaces_registry else ""
 
 

@@ -24,7 +24,7 @@ from bazelw.workspace.registries import version_order
 
 _RAISED = re.compile(r"requires module version ([\w.-]+)@\S+, but got [\w.-]+@([\w.+-]+) in the resolved")
 _CHAIN = re.compile(r"dependency chain (?:\S+ -> )*(\S+) -> \S+:")
-_SIDE = re.compile(r"(\S+) depends on ([\w.-]+)@(\S+) with compatibility level (\d{1,9})")
+_SIDE = re.compile(r"(?<!\S)(\S+) depends on ([\w.-]+)@(\S+) with compatibility level (\d{1,9})")
 _RESOLUTION_FAILED = 48
 _REFRESH = "$ bazel mod deps --lockfile_mode=refresh"
 
@@ -76,6 +76,8 @@ def module_not_found(suspicion: Suspicion, source: Source) -> Finding | None:
         cure = Cure.saying("MODULE.bazel.lock remembers that it was missing. If it has been published since:", _REFRESH)
     elif graph and isinstance(source, Build):
         cure = _published_instead(name, version, graph, source)
+    elif (known := names.known_module(name)) not in (None, name):
+        cure = Cure.saying(f'The module is called {known}. Name that, with repo_name = "{name}" to keep your labels.')
     else:
         cure = Cure()
     if not cure.advice and version in ("", "_"):

@@ -34,10 +34,12 @@ def missing_bazel_dep(suspicion: Suspicion, source: Source) -> Finding | None:
         cure = Cure.saying(
             f"That is a canonical name, which changes with Bazel. Write @{Repo(name).apparent_name} instead."
         )
+    elif "no repo visible as" in suspicion.evidence and (not graph or name in graph.root.visible_names()):
+        cure = _for_extension(name)
     elif graph and isinstance(source, Build):
-        cure = _cure_in(graph, name, source) or _unknown(name, asker, suspicion.evidence)
+        cure = _cure_in(graph, name, source) or _unknown(name, asker)
     else:
-        cure = _by_convention(name) or _unknown(name, asker, suspicion.evidence)
+        cure = _by_convention(name) or _unknown(name, asker)
     return cure.finding({}, rows, name)
 
 
@@ -73,12 +75,10 @@ def _cure_in(graph: Graph, name: str, build: Build) -> Cure | None:
     newest = releases.candidates(build, module, registries(build).versions(module)[::-1])[:_MOST_NEW_VERSIONS]
     if newest:
         return _declaring(graph, module, newest, name, Level.UNSAFE_EDIT, build)
-    if similar := nearest(name, graph.root.visible_names(), cutoff=0.8):
+    if similar := nearest(name, set(graph.root.visible_names()) - {name}, cutoff=0.8):
         return Cure.saying(f"If you meant @{similar}, which MODULE.bazel declares, correct the label.")
     if re.match(r"(?:com|org|io|net|javax)_(?!github)", name) and "maven" in graph.root.visible_names():
-        return Cure.saying(
-            f"If it is a Maven artifact, its label is @maven//:{name}.", *_unknown(name, Repo(), "").advice
-        )
+        return Cure.saying(f"If it is a Maven artifact, its label is @maven//:{name}.", *_unknown(name, Repo()).advice)
     return _by_convention(name)
 
 
@@ -99,14 +99,14 @@ def _by_convention(name: str) -> Cure | None:
     return Cure.saying(f"Add a bazel_dep on {module} to MODULE.bazel, with a version that the registry lists{alias}.")
 
 
-def _unknown(name: str, asker: Repo, evidence: str) -> Cure:
-    if "no repo visible as" in evidence:
-        return Cure(
-            [
-                f"An extension can only come from a module, so @{name} needs a bazel_dep. If no registry has it, add "
-                "an archive_override or a git_override; use_repo_rule will not do."
-            ]
-        )
+def _for_extension(name: str) -> Cure:
+    return Cure.saying(
+        f"An extension can only come from a module, so @{name} needs a bazel_dep: use_repo and use_repo_rule will not "
+        "do. If no registry has it, add an archive_override or a git_override."
+    )
+
+
+def _unknown(name: str, asker: Repo) -> Cure:
     advice = [
         "Declare it in MODULE.bazel: a module by bazel_dep (with repo_name, if it is called otherwise), a repository "
         "of an extension by use_repo, and an archive by use_repo_rule."
@@ -125,7 +125,7 @@ def unseen_by_dependency(suspicion: Suspicion, source: Source) -> Finding | None
         )
     elif asker.owner.kind is not OwnerKind.DEPENDENCY and asker.owner.repo.extension:
         cure = releases.upgrade(asker, source).or_else(Cure.saying(_injecting(name, asker, source)))
-    elif asker.module and asker.module.folder and isinstance(source, Build):
+    elif asker.checkout and isinstance(source, Build):
         cure = _in_checkout(name, asker, source)
     else:
         patch = f"Patch the MODULE.bazel of {asker.name} to declare it, through a single_version_override."
@@ -157,8 +157,7 @@ def _injecting(name: str, asker: Party, source: Source) -> str:
 def _in_checkout(name: str, asker: Party, build: Build) -> Cure:
     graph = module_graph(build)
     assert graph and asker.module
-    override = asker.module.override
-    path = f"{override.folder if override and override.folder else asker.module.folder}/MODULE.bazel"
+    path = f"{asker.checkout}/MODULE.bazel"
     if (module := module_called(name, graph)) and not (asker.module.file and asker.module.file.dependency(module)):
         return Cure.saying(f"Add to {path}:", releases.bazel_dep_line(module, graph.modules[module].version, name))
     return Cure.saying(f"Declare it in {path}, and not as a dev_dependency.")

@@ -71,20 +71,19 @@ def test_all_direct_dependencies_are_raised_in_one_build(real):
     assert edited(real, ["--fix"], "--check_direct_dependencies=error", "//:note") == (raised, 2)
 
 
-@pytest.mark.parametrize(
-    "body",
-    [
-        'table(name = "stock"); table(name = "rates")',
-        '[table(name = name) for name in NAMES]; return ctx.extension_metadata(root_module_direct_deps = "all", '
-        "root_module_direct_dev_deps = [])",
-    ],
-    ids=["written out", "through mod tidy"],
+WRITTEN_OUT = 'table(name = "stock"); table(name = "rates")'
+WORKED_OUT = (
+    '[table(name = name) for name in ["stock", "rates"]]\n'
+    '    return ctx.extension_metadata(root_module_direct_deps = "all", root_module_direct_dev_deps = [])'
 )
-def test_a_missing_use_repo(real, body):
-    extension = 'NAMES = ["stock", "rates"]\n' + TABLES.format(body)
-    real.write({"MODULE.bazel": USES_DATA, "data.bzl": extension, "BUILD": needing("@rates//:table")})
-    text, _ = edited(real, ["--fix"])
-    assert 'use_repo(data, "rates", "stock")' in text
+
+
+@pytest.mark.parametrize(("body", "is_tidied"), [(WRITTEN_OUT, False), (WORKED_OUT, True)], ids=["edit", "mod tidy"])
+def test_a_missing_use_repo(real, body, is_tidied):
+    real.write({"MODULE.bazel": USES_DATA, "data.bzl": TABLES.format(body), "BUILD": needing("@rates//:table")})
+    result = real.bazelw("--fix", "build", "//:note")
+    assert (result.returncode, "by bazel mod tidy" in result.stderr) == (0, is_tidied), result.stderr
+    assert 'use_repo(data, "rates", "stock")' in (real.root / "MODULE.bazel").read_text()
     real.bazelw("undo")
     assert (real.root / "MODULE.bazel").read_text() == USES_DATA
 
@@ -111,6 +110,27 @@ def test_a_module_that_another_has_raised_is_lowered_by_an_override(real):
     real.write({"MODULE.bazel": module, "BUILD": 'load("@poster//:defs.bzl", "size")\n' + NOTE})
     override = '\nsingle_version_override(\n    module_name = "ink",\n    version = "1.0",\n)\n'
     assert edited(real, UNSAFE) == (module + override, 2)
+
+
+def test_an_override_that_holds_a_module_back_is_raised(real):
+    registry = real.registry()
+    registry.publish("ink", "1.0", {"ink.bzl": ""})
+    registry.publish("ink", "2.0", GOOD)
+    registry.publish("poster", "1.0", {"MODULE.bazel": dep("ink", "2.0"), "defs.bzl": LOADS_INK + "size = 1\n"})
+    module = dep("poster", "1.0") + 'single_version_override(module_name = "ink", version = "{}")\n'
+    real.write({"MODULE.bazel": module.format("1.0"), "BUILD": 'load("@poster//:defs.bzl", "size")\n' + NOTE})
+    assert "your override holds that back" in real.explains("query", "//:note", exit_code=7).said
+    real.calls()
+    assert edited(real, UNSAFE) == (module.format("2.0"), 2)
+
+
+def test_a_yanked_and_an_unpublished_version_are_replaced(real):
+    registry = real.registry()
+    registry.publish("ink", "1.0", yanked="it smears")
+    for name, version in [("ink", "1.1"), ("pen", "1.0"), ("pen", "1.2")]:
+        registry.publish(name, version)
+    real.write({"MODULE.bazel": dep("ink", "1.0") + dep("pen", "1.1"), "BUILD": NOTE})
+    assert edited(real, UNSAFE) == (dep("ink", "1.1") + dep("pen", "1.2"), 3)
 
 
 @on("9.0.0")

@@ -76,6 +76,18 @@ CASES = {
         "ERROR: /o/external/poster+/BUILD:2:1: no such target '//external:ink': target 'ink' not declared in package",
         "error is in poster, | deps macro",
     ),
+    "any error in a dependency's BUILD file": (
+        "ERROR: /o/external/ink+/BUILD:3:1: Label '@@pen+//:a' is duplicated in the 'deps' attribute of rule 'red'",
+        "error is in ink, | BUILD:3",
+    ),
+    "a load in WORKSPACE": (
+        "ERROR: Error computing the main repository mapping: cannot load '@@ink//:deps.bzl': no such file",
+        "not-in-this-version @ink has no //:deps.bzl",
+    ),
+    "a target that left Bazel": (
+        f"ERROR: {OWN}:3:1: no such target '@@bazel_tools//tools/ink:red': target 'red' not declared in package",
+        "not-in-this-version Bazel has no @bazel_tools//tools/ink:red | older Bazel",
+    ),
     "a ring through two dependencies": (
         f"ERROR: {OWN}:1:1: cycle in dependency graph:\n    //:a\n.-> @@ink+//:a\n|   @@pen+//:b\n`-- @@ink+//:a\n",
         "error is in ink, | this version of pen",

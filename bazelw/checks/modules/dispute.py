@@ -11,7 +11,7 @@ from bazelw.checks.modules import ages, names, trail
 from bazelw.checks.modules.trail import Place
 from bazelw.checks.ownership import owner_of_path
 from bazelw.model.failure import Failure, Kind, Location, Phase
-from bazelw.model.label import Label, Repo
+from bazelw.model.label import MAIN, Label, Repo
 from bazelw.model.owner import Owner, OwnerKind
 
 BAZEL = Owner.of(Repo("bazel_tools", is_canonical=True))
@@ -69,6 +69,8 @@ def read(suspicion: Suspicion, root: str | None) -> Dispute | None:
     places = tuple(trail.leading_to(suspicion.evidence, failure, root))
     if "implied" in captured:
         places = _with_rule_set(places, captured["implied"])
+    if not places and "label" in captured:
+        places = (Place(Owner.of(MAIN)),)  # Bazel names no file for a load in WORKSPACE.
     outside = [place for place in places if place.owner.kind is not OwnerKind.BAZEL]
     if not outside:
         return None

@@ -14,6 +14,7 @@ from bazelw.model.failure import Location
 from bazelw.model.label import Label
 from bazelw.model.owner import Owner, OwnerKind
 from bazelw.workspace.modules import BUILT_IN, ROOT, Graph, Module
+from bazelw.workspace.registries import version_order
 
 _INSTANTIATION = re.compile(r"instantiated at \(most recent call last\):\n((?:#   .*\n)+)")
 _CALL = re.compile(r"#   (.+):(\d+):\d+ +in ")
@@ -119,10 +120,10 @@ def _asker_of(name: str, graph: Graph, build: Build) -> str:
 
 
 def raised_by(name: str, graph: Graph, version: str) -> str:
-    """Who asks for the selected version of a module, if that is not `version`."""
+    """Who asks for the selected version of a module, if that is higher than `version`."""
     selected = graph.modules[name].version
     askers = [request.asker for request in graph.askers(name) if request.dependency.version == selected]
-    if selected == version or not version or not askers:
+    if not version or not askers or version_order(selected) <= version_order(version):
         return ""
     return {ROOT: "your MODULE.bazel", BUILT_IN: "Bazel itself"}.get(askers[0]) or str(graph.modules[askers[0]])
 

@@ -55,5 +55,6 @@ def _places_in(line: str, failure: Failure, root: str | None) -> Iterator[Place]
             yield Place(owner_of_path(found["label"] if found["label"].startswith("@") else "", root))
         elif found["line"] or line.endswith("in ", 0, found.start()):
             # Only the header's path is known whole, if it holds a space.
-            path = failure.path if failure.path.endswith(found["path"]) else found["path"]
+            is_headers = failure.path.endswith(found["path"]) and ": " not in failure.path
+            path = failure.path if is_headers else found["path"]
             yield Place(owner_of_path(path, root), Location(path, int(found["line"] or 0)))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
+from bazelw.checks.modules import releases
 from bazelw.checks.ownership import owner_of
 from bazelw.checks.planning import Plan, planned
 from bazelw.checks.source import Build, Source
@@ -22,7 +23,7 @@ def empty_glob(suspicion: Suspicion, source: Source) -> Finding | None:
             f"If the files should be there, check the strip_prefix and the layout of {owner}. If not, upgrade it; "
             "until then, --noincompatible_disallow_empty_glob gets past it."
         ]
-        return Finding(advice=advice, location=location)
+        return releases.with_other_releases(Finding(advice=advice, location=location), owner, source)
     place = build.shown(location) if build else "that glob()"
     advice = [f"Correct the pattern in {place}, or add allow_empty = True if it may match nothing."]
     pattern = suspicion.captured.get("pattern", "")

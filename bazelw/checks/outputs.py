@@ -10,14 +10,19 @@ from bazelw.bazel.query import Rule
 from bazelw.catalogue.matching import Suspicion
 from bazelw.checks import leftovers, runfiles
 from bazelw.checks.finding import Finding
+from bazelw.checks.planning import adding_to
 from bazelw.checks.source import Build, Source, location_of, needs_build
 from bazelw.checks.targets import graph
+from bazelw.model.change import Fix
 from bazelw.model.diagnosis import Note
 from bazelw.model.failure import Failure
+from bazelw.model.label import Label
 from bazelw.system import files
 from bazelw.system.words import listing
 
 _LOCK_FREE = "experimental_local_lockfree_output"
+_DECLARED_IN = {"copts": "additional_compiler_inputs", "linkopts": "additional_linker_inputs"}
+_NAMES_ALL_SOURCES = re.compile(r"\$<|\$\(SRCS\)")
 _NAMES_AN_OUTPUT = re.compile(r"\$@|\$\((?:@D?|OUTS|RULEDIR|BINDIR|GENDIR|location|execpath)")
 
 
@@ -75,12 +80,41 @@ def input_undeclared(suspicion: Suspicion, build: Build) -> Finding | None:
         if not label or not (rule := next(iter(query.rules(build.client, [target])), None)):
             continue
         spelled = label.name if label.package == target.package else str(label)
-        snippet = snippet_for("tools" if files.is_program(f"{build.root}/{path}") else "srcs", spelled)
+        attribute = "tools" if files.is_program(f"{build.root}/{path}") else "srcs"
+        snippet, fix = snippet_for(attribute, spelled), None
         if label not in rule.inputs:
+            if path == name and label.package == target.package:
+                fix = _adding_input(build, rule, attribute, spelled)
             advice = [f"A genrule sees only the files that it names. In {build.shown(rule.location)}:", *snippet]
         elif path != name:
             advice = ["Its cmd starts in the root, not in the package. Let Bazel give the path:", snippet[-1]]
         else:
             continue
-        return Finding(facts={"file": path}, advice=advice, location=rule.location)
+        return Finding(facts={"file": path}, advice=advice, fix=fix, location=rule.location)
     return None
+
+
+@needs_build
+def location_undeclared(suspicion: Suspicion, build: Build) -> Finding | None:
+    target, label = (Label.parse(suspicion.captured[name]) for name in ("target", "label"))
+    if not target or not label or not target.repo.is_main:
+        return None
+    rule = next(iter(query.rules(build.client, [target])), None)
+    path = os.path.join(build.root, label.package, label.name)
+    named = query.rules(build.client, [label]) if not files.is_file(path) else []
+    if not rule or not label.repo.is_main or not (named or files.is_file(path)):
+        return Finding()
+    attribute = _DECLARED_IN.get(suspicion.captured["attribute"], "data")
+    if rule.kind == "genrule":
+        attribute = "tools" if files.is_program(path) or any(other.is_program for other in named) else "srcs"
+    spelled = str(label)
+    if label.package == target.package:
+        spelled = f":{label.name}" if named else label.name
+    advice = [f'Add "{spelled}" to its {attribute}, in {build.shown(rule.location)}.']
+    return Finding(advice=advice, fix=_adding_input(build, rule, attribute, spelled), location=rule.location)
+
+
+def _adding_input(build: Build, rule: Rule, attribute: str, entry: str) -> Fix | None:
+    if attribute == "srcs" and _NAMES_ALL_SOURCES.search(rule.string("cmd")):
+        return None  # One more source would change what the command does with them all.
+    return adding_to(build, rule, attribute, [entry])

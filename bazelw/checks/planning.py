@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from bazelw.bazel.query import Rule
 from bazelw.checks.source import Build
 from bazelw.model.change import EditFile, Fix, Level
 from bazelw.model.diagnosis import LEFT, Note
+from bazelw.system.words import listing
 from bazelw.workspace.edit.draft import Draft
 from bazelw.workspace.edit.layout import NoEditError
+from bazelw.workspace.plans import rules
 
 _MOST_LEFT = 6
 
@@ -41,3 +44,13 @@ def planned(build: Build, planner: Callable[[Draft], Sequence[str] | None]) -> P
     except NoEditError as error:
         return Plan(refusal=str(error))
     return Plan(tuple(draft.edits), tuple(left or ()))
+
+
+def adding_to(build: Build, rule: Rule, attribute: str, entries: Sequence[str]) -> Fix | None:
+    """The safe edit that puts entries into a list of one of the workspace's rules."""
+
+    def planner(draft: Draft) -> None:
+        for entry in entries:
+            rules.add_to_rule(draft, rule.location.path, rule.label.name, rule.kind, attribute, entry)
+
+    return planned(build, planner).fix(f"with {listing(entries)} in the {attribute} of {rule.label}")

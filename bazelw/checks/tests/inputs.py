@@ -10,17 +10,15 @@ from collections.abc import Sequence
 from bazelw.catalogue.matching import Suspicion
 from bazelw.checks import runfiles
 from bazelw.checks.finding import Finding
+from bazelw.checks.planning import adding_to
 from bazelw.checks.source import Build, SavedLog, Source
 from bazelw.checks.targets import owners
 from bazelw.checks.tests.subject import LIKELY, of_a_test, place_of, rule_of
-from bazelw.model.change import Fix, Level
+from bazelw.model.change import Fix
 from bazelw.model.diagnosis import Note
 from bazelw.model.label import Label
 from bazelw.system import files
 from bazelw.system.words import listing
-from bazelw.workspace.edit.draft import Draft
-from bazelw.workspace.edit.layout import NoEditError
-from bazelw.workspace.plans import rules
 
 _MODULE_ENDINGS = (".py", "/__init__.py")
 _IMPORT = re.compile(r"\s+(?:from (\w[\w.]*) )?import ([\w.]+)")
@@ -83,16 +81,8 @@ def _adding_data(build: Build, test: Label, labels: Sequence[Label]) -> Fix | No
 
 
 def _adding(build: Build, test: Label, attribute: str, entries: Sequence[str]) -> Fix | None:
-    rule, place, draft = rule_of(build, test), place_of(build, test), Draft(build.root)
-    if not rule or not place:
-        return None
-    try:
-        for entry in entries:
-            rules.add_to_rule(draft, place.path, test.name, rule.kind, attribute, entry)
-    except NoEditError:
-        return None
-    summary = f"with {listing(entries)} in the {attribute} of {test}"
-    return Fix(tuple(draft.edits), summary, Level.SAFE_EDIT) if draft.edits else None
+    rule = rule_of(build, test)
+    return adding_to(build, rule, attribute, entries) if rule else None
 
 
 @of_a_test

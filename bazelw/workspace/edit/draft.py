@@ -1,5 +1,6 @@
 """Collects the edits of one fix in memory. Nothing here writes a file."""
 
+import functools
 import os
 from collections.abc import Callable
 from typing import Concatenate, ParamSpec
@@ -25,6 +26,9 @@ class Draft:
         self.root = self.limits.root
         self._edits: dict[str, EditFile] = {}
         self._parsed: Source | None = None
+        # Each file is looked up and read once, so that every step of a plan sees the same bytes.
+        self._real = functools.cache(lambda path: os.path.realpath(os.path.join(self.root, path)))
+        self._read = functools.cache(lambda real: files.read_bytes(real, starlark.LARGEST_FILE))
 
     @property
     def edits(self) -> list[EditFile]:
@@ -36,7 +40,7 @@ class Draft:
     def data(self, path: str) -> bytes:
         """Empty for a file that is not there."""
         real = self._real(path)
-        return self._edits[real].after if real in self._edits else files.read_bytes(real, starlark.LARGEST_FILE)
+        return self._edits[real].after if real in self._edits else self._read(real)
 
     def source(self, path: str) -> Source:
         data = self.data(path)
@@ -93,6 +97,3 @@ class Draft:
         except NoEditError as error:
             raise NoEditError(f"{self.name(path)}: {error}") from None
         self._edits[real] = EditFile(real, old if status else None, new)
-
-    def _real(self, path: str) -> str:
-        return os.path.realpath(os.path.join(self.root, path))

@@ -1,7 +1,9 @@
+import re
 import sys
 
 import pytest
 
+from tests.manual import printed_blocks
 from tests.user import CLONE
 
 
@@ -14,4 +16,8 @@ def test_demonstration(real, options, fix):
     env = {"PYTHONPATH": str(CLONE), "CI": "true", "BAZELW_LAB": str(real.launcher.parent.parent)}
     result = real.run(sys.executable, "-m", "dev.demo", *options, env=env)
     assert result.returncode == 0, result.stderr
-    assert fix in result.stderr.rpartition("bazelw: built with")[2]
+    edit = result.stderr.rpartition("bazelw: built with")[2]
+    assert fix in edit.partition("\n")[0]
+    assert re.search(r"(?s)apply +bazelw --fix .*built after the edits.*the edits are taken back", edit), edit
+    if not options:  # The manual shows this one.
+        assert [block for block in printed_blocks("edits.md")[:3] if block not in edit] == []

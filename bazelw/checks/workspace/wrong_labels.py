@@ -29,9 +29,6 @@ def nearest_target(suspicion: Suspicion, build: Build) -> Finding | None:
     wanted = _wanted_label(suspicion, build)
     if not wanted or not wanted.repo.is_main:
         return Finding()
-    if meant := _meant_from_the_root(build, wanted):
-        folder = workspace.current_package(build.root)
-        return Finding(advice=[f"A label without // starts in this folder, {folder}. Did you mean {meant}?"])
     neighbours = {label.name: label for label in _in_package(build, wanted.package) if label != wanted}
     if similar := nearest(wanted.name, neighbours, cutoff=0.8):
         return _unless_bazel_said(suspicion.failure, [neighbours[similar]])
@@ -86,20 +83,6 @@ def _wanted_label(suspicion: Suspicion, build: Build) -> Label | None:
     if referrer := (found := _REFERRER.search(failure.header)) and Label.parse(found[1]):
         named += [label for rule in query.rules(build.client, [referrer]) for label in sorted(rule.inputs, key=str)]
     return next((label for label in named if label and label.package == package), Label.parse(f"//{package}"))
-
-
-def _meant_from_the_root(build: Build, wanted: Label) -> Label | None:
-    folder = workspace.current_package(build.root)
-    for target in build.invocation.targets[:100] if folder else ():
-        meant = Label.parse(f"//{target}") if not target.startswith(("/", "@", ":")) else None
-        if meant and Label.parse(target, folder) == wanted:
-            is_there = (
-                os.path.isdir(f"{build.root}/{meant.package.removesuffix('...')}")
-                if meant.is_wildcard
-                else meant in _in_package(build, meant.package)
-            )
-            return meant if is_there else None
-    return None
 
 
 def _in_package(build: Build, package: str) -> list[Label]:

@@ -1,0 +1,4 @@
+filegroup(
+    name = "till",
+    srcs = ["//money"],
+)

@@ -1,0 +1,4 @@
+filegroup(
+    name = "money",
+    visibility = ["//visibility:private"],
+)

@@ -1,0 +1,4 @@
+cc_binary(
+    name = "till",
+    srcs = ["till.c"],
+)

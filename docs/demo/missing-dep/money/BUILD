@@ -1,0 +1,5 @@
+cc_library(
+    name = "money",
+    hdrs = ["money.h"],
+    visibility = ["//visibility:public"],
+)

@@ -1,0 +1,1 @@
+static inline int cents(int euros) { return 100 * euros; }

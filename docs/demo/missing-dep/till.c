@@ -1,0 +1,3 @@
+#include "money/money.h"
+
+int main(void) { return cents(0); }

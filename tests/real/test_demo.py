@@ -1,10 +1,14 @@
 import re
+import subprocess
 import sys
 
 import pytest
 
 from tests.manual import printed_blocks
 from tests.user import CLONE
+
+# So many of its messages open docs/edits.md.
+SHOWN_IN_THE_MANUAL = 3
 
 
 @pytest.mark.parametrize(
@@ -14,10 +18,10 @@ from tests.user import CLONE
 )
 def test_demonstration(real, options, fix):
     env = {"PYTHONPATH": str(CLONE), "CI": "true", "BAZELW_LAB": str(real.launcher.parent.parent)}
-    result = real.run(sys.executable, "-m", "dev.demo", *options, env=env)
-    assert result.returncode == 0, result.stderr
-    edit = result.stderr.rpartition("bazelw: built with")[2]
+    result = real.run(sys.executable, "-m", "dev.demo", *options, env=env, stderr=subprocess.STDOUT)
+    assert result.returncode == 0, result.stdout
+    edit = result.stdout.rpartition("bazelw: built with")[2]
     assert fix in edit.partition("\n")[0]
     assert re.search(r"(?s)apply +bazelw --fix .*built after the edits.*the edits are taken back", edit), edit
     if not options:  # The manual shows this one.
-        assert [block for block in printed_blocks("edits.md")[:3] if block not in edit] == []
+        assert [block for block in printed_blocks("edits.md")[:SHOWN_IN_THE_MANUAL] if block not in edit] == []

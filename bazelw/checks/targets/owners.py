@@ -25,7 +25,7 @@ def sources_defining(build: Build, symbol: str) -> list[str]:
     if not re.fullmatch(r"~?\w+", name) or name == "main":
         return []
     signature = rf"(?<![\w.>]){name}\s*\([^;{{}}()]{{0,400}}\)"
-    function = rf"^(?!\s*(?:static|return|if|while)\b).{{0,200}}?{signature}[\s\w]{{0,40}}[{{:]"
+    function = rf"^(?!\s*(?:static|return|if|while)\b)[^=?\n]{{0,200}}?{signature}[\s\w]{{0,40}}[{{:]"
     # An `extern` defines a variable only with a value. One that is indented is taken for a local.
     variable = rf"^(?!static\b|typedef\b|extern\b[^=\n]*;)\w[\w:<>*& ]{{0,100}}[ *&:]{name}(?:\[\w*\])* *[=;]"
     definition = re.compile(f"(?m){function}|{variable}")

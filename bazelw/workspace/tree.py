@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import heapq
 import os
-import re
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -14,11 +13,11 @@ from bazelw.bazel import workspace
 from bazelw.model.failure import Location
 from bazelw.model.label import Label
 from bazelw.system import files
+from bazelw.workspace import starlark
 
 _WALK_SECONDS = 0.5
 _SKIPPED = frozenset({".git", ".hg", ".cache", ".venv", "node_modules", "__pycache__"})
 _READ_FIRST = frozenset({"doc", "docs", "ci", ".ci", ".github", "workflows", ".circleci", "scripts", "tools"})
-_NAME = re.compile(r"""(?m)^[^#\n]{0,200}?\bname\s*=\s*["']([^"'\n]+)["']""")
 
 
 @dataclass
@@ -110,18 +109,21 @@ class Tree:
 
     @cached_property
     def declared_labels(self) -> list[Label]:
-        """By the look of the BUILD files: quick, but blind to what macros make."""
-        found = texts(self.build_files, "name", seconds=0.5)
-        return [Label(self.package_of(path) or "", name) for path, text in found for name in _NAME.findall(text)]
+        """As the BUILD files spell them out: quick, but blind to what macros make."""
+        labels = []
+        for path, text in texts(self.build_files, "name", seconds=0.5):
+            source, package = starlark.parse(text.encode(errors="replace")), self.package_of(path) or ""
+            labels += [Label(package, call.name) for call in source.all_calls if call.name] if source else []
+        return labels
 
     def declaration(self, label: Label) -> Location | None:
-        """The BUILD file of a label of this workspace, and the line that names it: 0 if none does."""
+        """The BUILD file of a label of this workspace, and the line of its rule: 0 if none has that name."""
         path = workspace.build_file(self.root, label.package) if label.repo.is_main else None
         if not path:
             return None
-        text = files.read_text(path)
-        found = next((found for found in _NAME.finditer(text) if found[1] == label.name), None)
-        return Location(path, text.count("\n", 0, found.end()) + 1 if found else 0)
+        source = starlark.read(path)
+        lines = [call.line for call in source.all_calls if call.name == label.name] if source else []
+        return Location(path, lines[0] if lines else 0)
 
     def declares(self, label: Label) -> bool:
         location = self.declaration(label)

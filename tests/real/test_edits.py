@@ -63,7 +63,8 @@ def test_loads_for_the_whole_workspace_in_one_pass(real):
 def test_missing_deps_and_unlisted_headers(real):
     real.write(
         {
-            "money/BUILD": PUBLIC + 'cc_library(name = "money", hdrs = ["inc/money.h"], includes = ["inc"])',
+            "money/BUILD": 'cc_library(name = "private", hdrs = ["inc/money.h"], includes = ["inc"])\n'
+            'alias(name = "money", actual = ":private", visibility = ["//visibility:public"])\n',
             "money/inc/money.h": "",
             "tax/BUILD": PUBLIC
             + 'cc_library(name = "rate", srcs = ["rate.c"], hdrs = ["rate.h"])\n'
@@ -196,10 +197,14 @@ def test_visibility_typos_and_globs_need_unsafe_fixes(real):
             "c/BUILD": 'filegroup(name = "c", srcs = ["//colors"])\n',
             "colours/BUILD": PUBLIC + 'filegroup(name = "colours")\n',
             "d/BUILD": 'cc_library(name = "d", deps = [":moeny"])\ncc_library(name = "money")\n',
+            "f/BUILD": 'load(":dfes.bzl", "NAME")\nfilegroup(name = NAME)\n',
+            "f/defs.bzl": 'NAME = "f"\n',
+            "g/BUILD": 'genrule(name = "g", srcs = ["notse.txt"], outs = ["copy"], cmd = "cp $< $@")\n',
+            "g/notes.txt": "",
             "e/BUILD": 'filegroup(name = "e", srcs = glob(["*.md"]))\n',
         }
     )
-    command = "build -k //a //b //c //d //e @pen//flags:all_of"
+    command = "build -k //a //b //c //d //e //f //g @pen//flags:all_of"
     assert "--fix --unsafe-fixes" in left_alone(real, command)
     changed = {name: "".join(text.split()) for name, text in edited(real, command, is_unsafe=True).items()}
     assert changed.pop("data/BUILD").endswith('visibility=["//a:__pkg__","//admin:__pkg__"])')
@@ -209,6 +214,8 @@ def test_visibility_typos_and_globs_need_unsafe_fixes(real):
         "c/BUILD": 'filegroup(name="c",srcs=["//colours"])',
         "d/BUILD": 'cc_library(name="d",deps=[":money"])cc_library(name="money")',
         "e/BUILD": 'filegroup(name="e",srcs=glob(["*.md"],allow_empty=True))',
+        "f/BUILD": 'load(":defs.bzl","NAME")filegroup(name=NAME)',
+        "g/BUILD": 'genrule(name="g",srcs=["notes.txt"],outs=["copy"],cmd="cp$<$@")',
     }
 
 
@@ -242,6 +249,13 @@ def test_workspace_declarations_move_to_the_module_file(real, flags):
     assert '"@icons//:cart"' in changed["BUILD"]
     for text in (icons, 'module(repo_name = "shop")', '(name = "ink", version = "1.2", repo_name = "com_acme_ink")'):
         assert text in changed["MODULE.bazel"]
+
+
+@on("9.0.0")
+def test_a_binding_alone_becomes_what_it_was_bound_to(real):
+    build = 'filegroup(name = "a", srcs = ["{}"])\nfilegroup(name = "ssl")\n'
+    real.write({"WORKSPACE": 'bind(name = "ssl", actual = "//:ssl")', "BUILD": build.format("//external:ssl")})
+    assert edited(real, "build //:a", is_unsafe=True) == {"BUILD": build.format("//:ssl")}
 
 
 def test_bazel_8_reads_workspace_unasked_but_only_if_that_can_help(real):

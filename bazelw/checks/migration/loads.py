@@ -40,7 +40,7 @@ def native_rule_removed(suspicion: Suspicion, source: Source) -> Finding | None:
         facts["bazel"] = f"Bazel {source.version[0]}"
     plan = _plan(build) if build else Plan()
     advice = _own_cure(suspicion, build, symbol) if owner.is_users else _others_cure(source, owner, symbol)
-    if not build or not location or not _covers(plan, location, owner):
+    if not build or not location or not _covers(plan, failure, location, owner):
         if not owner.is_users:
             return releases.with_other_releases(Finding(facts=facts, advice=advice, location=location), owner, source)
         notes = Plan(left=tuple(text for text in plan.left if _concerns(text, file, symbol))).notes
@@ -56,7 +56,7 @@ def _plan(build: Build) -> Plan:
     return planned(build, lambda draft: native_rules.add_missing_loads(draft, graph)) if graph else Plan()
 
 
-def _covers(plan: Plan, location: Location, owner: Owner) -> bool:
+def _covers(plan: Plan, failure: Failure, location: Location, owner: Owner) -> bool:
     """Whether the edits can help with the file that failed."""
     if not owner.is_users:
         # It may be a copy of a file that the workspace gives that repository as its `build_file`.
@@ -64,7 +64,7 @@ def _covers(plan: Plan, location: Location, owner: Owner) -> bool:
         return any(edit.before == data and os.path.basename(edit.path) not in BUILD_FILES for edit in plan.edits)
     # An error in analysis names the BUILD file, although a macro in another file may have called the rule.
     path = os.path.realpath(location.path)
-    return any(edit.path == path or edit.path.endswith(".bzl") for edit in plan.edits)
+    return any(edit.path == path or (failure.rule_kind and edit.path.endswith(".bzl")) for edit in plan.edits)
 
 
 def _concerns(reason: str, file: str, symbol: str) -> bool:

@@ -4,7 +4,8 @@ from bazelw.checks.workspace.access import file_not_exported, visibility
 from bazelw.checks.workspace.checkout import configure_not_run, not_in_workspace
 from bazelw.checks.workspace.cycles import dependency_cycle
 from bazelw.checks.workspace.globs import empty_glob
-from bazelw.checks.workspace.wrong_labels import label_typo, missing_input, nearest_target
+from bazelw.checks.workspace.typos import label_typo
+from bazelw.checks.workspace.wrong_labels import missing_input, nearest_target
 
 __all__ = [
     "configure_not_run",

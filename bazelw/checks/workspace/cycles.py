@@ -10,7 +10,8 @@ from bazelw.checks.finding import Finding
 from bazelw.checks.source import SavedLog, Source
 from bazelw.model.failure import Location
 from bazelw.model.label import Label
-from bazelw.system import files
+from bazelw.workspace import starlark
+from bazelw.workspace.plans import labels
 
 
 def dependency_cycle(suspicion: Suspicion, source: Source) -> Finding | None:
@@ -24,17 +25,17 @@ def dependency_cycle(suspicion: Suspicion, source: Source) -> Finding | None:
     edges = []
     for label, successor in itertools.pairwise(ring):
         if declaration := source.tree.declaration(label):
-            edges.append(f"{source.shown(_place_of_edge(declaration, successor))}: {label} depends on {successor}")
+            edges.append(
+                f"{source.shown(_place_of_edge(declaration, label, successor))}: {label} depends on {successor}"
+            )
     return Finding(edges, facts)
 
 
-def _place_of_edge(declaration: Location, label: Label) -> Location:
-    spellings = [str(label), f":{label.name}", label.name]
-    if label.package.endswith(label.name):
-        spellings.append(f"//{label.package}")
-    lines = files.read_text(declaration.path).replace("'", '"').splitlines()
-    for number in range(declaration.line or 1, len(lines) + 1):
-        line = re.sub(r'\bname\s*=\s*"[^"]*"', "", lines[number - 1])
-        if any(f'"{spelling}"' in line for spelling in spellings):
-            return Location(declaration.path, number)
+def _place_of_edge(declaration: Location, label: Label, successor: Label) -> Location:
+    source = starlark.read(declaration.path)
+    call = source.declaration(label.name) if source else None
+    values = [keyword.value for keyword in call.node.keywords if keyword.arg != "name"] if call else []
+    for node, text in (literal for value in values for literal in starlark.strings(value)):
+        if labels.as_read(text, label.package) == successor:
+            return Location(declaration.path, node.lineno)
     return declaration

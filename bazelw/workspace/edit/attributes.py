@@ -9,7 +9,7 @@ from bazelw.workspace.edit.layout import NoEditError
 from bazelw.workspace.starlark import Call, Source
 
 # buildifier's order of arguments. All others come between these two groups, by name.
-_FIRST = ("name", "module_name", "size", "timeout", "testonly", "src", "srcs", "out", "outs", "hdrs")
+_FIRST = ("name", "module_name", "size", "timeout", "testonly", "src", "srcs", "out", "outs", "hdrs", "include")
 _LAST = ("exports", "runtime_deps", "deps", "implementation", "alwayslink")
 
 

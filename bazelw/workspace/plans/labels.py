@@ -1,5 +1,6 @@
 """Labels that have moved, or that have a typo."""
 
+import ast
 import re
 
 from bazelw.model.label import Label
@@ -20,6 +21,7 @@ _HOST_PLATFORM = {
     8: {"@bazel_tools//platforms:host_platform": "host"},
     9: {"@local_config_platform//:host": "host", "@local_config_platform//:constraints.bzl": "host:constraints.bzl"},
 }
+_LABEL_STARTS = ("//", "@", ":")
 _NO_LABELS = ("name", "tags", "out", "outs", "args", "cmd")
 _OLD_CC_CONFIGURE = "@bazel_tools//tools/cpp:cc_configure.bzl"
 
@@ -33,27 +35,28 @@ def as_written(label: Label, package: str) -> str:
     return str(label.repo) if not label.package and label.name == label.repo.name else str(label)
 
 
-def correct(draft: Draft, path: str, package: str, wrong: Label, right: Label) -> None:
-    """In one BUILD file, however it spells the label."""
+def as_read(text: str, package: str) -> Label | None:
+    """What a string means in a BUILD file. There, a plain path is a file of the package."""
+    return Label.parse(text if text.startswith(_LABEL_STARTS) else f":{text}", package)
 
-    def corrected(text: str) -> str | None:
-        is_relative = not text.startswith(("//", "@", ":"))
-        if Label.parse(f":{text}" if is_relative else text, package) != wrong:
-            return None
-        return right.name if is_relative else as_written(right, package)
+
+def correct(draft: Draft, path: str, package: str, wrong: Label, right: Label) -> None:
+    """In one file, however it spells the label."""
 
     def edit(source: Source) -> bytes:
         # A rule's name or its tags may be the same word.
-        lists = [
-            argument.value
-            for call in source.all_calls
-            for argument in call.node.keywords
-            if argument.arg not in _NO_LABELS
-        ]
-        places = {node for value in lists for node, text in starlark.strings(value) if corrected(text)}
-        if not places:
+        keywords = (keyword for call in source.all_calls for keyword in call.node.keywords)
+        values = [keyword.value for keyword in keywords if keyword.arg not in _NO_LABELS]
+        values += [load.node.args[0] for load in source.loads]
+        changes: dict[ast.expr, str] = {
+            node: as_written(right, package) if text.startswith(_LABEL_STARTS) else right.name
+            for value in values
+            for node, text in starlark.strings(value)
+            if as_read(text, package) == wrong
+        }
+        if not changes:
             raise NoEditError(f"it does not spell out {wrong}")
-        return attributes.replace_literals(source, {node: corrected(str(node.value)) or "" for node in places})
+        return attributes.replace_literals(source, changes)
 
     draft.change(path, edit)
 

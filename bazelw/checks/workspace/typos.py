@@ -1,0 +1,108 @@
+"""A label in the workspace's own files that differs from a real one by one slip of the hand."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from bazelw.bazel import workspace
+from bazelw.catalogue.matching import Suspicion
+from bazelw.checks.finding import Finding
+from bazelw.checks.ownership import owner_of_path
+from bazelw.checks.planning import planned
+from bazelw.checks.source import Build, needs_build
+from bazelw.checks.targets import graph
+from bazelw.checks.workspace.wrong_labels import in_package, wanted_label
+from bazelw.model.change import Level
+from bazelw.model.failure import Failure, Location
+from bazelw.model.label import Label
+from bazelw.system import files
+from bazelw.workspace.plans import labels
+
+_LOADED_AT = re.compile(r"at (/\S+?):(\d+):\d+: cannot load")
+_LOADING_PACKAGE = re.compile(r"loading package '([^'@]*)': cannot load")
+_SHORTEST_NAME = 4
+_SOURCE_ENDINGS = {".c", ".cc", ".h", ".hh", ".cpp", ".hpp", ".m", ".mm", ".s", ".S", ".js", ".ts", ".py", ".pyi"}
+
+
+@needs_build
+def label_typo(suspicion: Suspicion, build: Build) -> Finding | None:
+    failure, wanted = suspicion.failure, wanted_label(suspicion, build)
+    place = _place(build, failure)
+    package = build.tree.package_of(place.path) if place else None
+    if not wanted or not wanted.repo.is_main or not place or package is None:
+        return None
+    meant = _one_slip_away(build, wanted) if owner_of_path(place.path, build.root).is_users else []
+    # What the rule is, or has already, is not what it lacks.
+    had = (
+        {label for rule in graph.failed_rules(build, failure) for label in (rule.label, *rule.inputs)} if meant else ()
+    )
+    meant = [label for label in meant if label not in had]
+    if len(meant) != 1:
+        return None
+    plan = planned(build, lambda draft: labels.correct(draft, place.path, package, wanted, meant[0]))
+    return Finding(
+        facts={"label": str(wanted), "meant": str(meant[0]), "place": build.shown(place)},
+        notes=plan.notes,
+        fix=plan.fix(f"with {meant[0]} in place of {wanted}", Level.UNSAFE_EDIT),
+        location=place,
+    )
+
+
+def _place(build: Build, failure: Failure) -> Location | None:
+    """The file that has the label. For a load, Bazel names it only within the message."""
+    if found := _LOADED_AT.search(failure.header):
+        return Location(found[1], int(found[2]))
+    if found := _LOADING_PACKAGE.search(failure.header):
+        path = workspace.build_file(build.root, found[1])
+        return Location(path) if path else None
+    return failure.location
+
+
+def _one_slip_away(build: Build, wanted: Label) -> list[Label]:
+    if workspace.build_file(build.root, wanted.package):
+        folder = os.path.dirname(wanted.name)
+        paths = (
+            os.path.join(folder, name) for name in files.list_folder(os.path.join(build.root, wanted.package, folder))
+        )
+        sources = [
+            Label(wanted.package, path) for path in paths if files.is_file(f"{build.root}/{wanted.package}/{path}")
+        ]
+        known = dict.fromkeys([*in_package(build, wanted.package), *sources])
+        return [label for label in known if is_slip(wanted.name, label.name)]
+    found = []
+    for package in _similar_folders(build.root, wanted.package):
+        # In //shpo, the one slip is in the name as well.
+        is_short = wanted.name == os.path.basename(wanted.package)
+        names = {wanted.name, os.path.basename(package)} if is_short else {wanted.name}
+        found += [label for label in in_package(build, package) if label.name in names]
+    return found
+
+
+def _similar_folders(root: str, package: str) -> list[str]:
+    parts = package.split("/")
+    return [
+        "/".join([*parts[:index], name, *parts[index + 1 :]])
+        for index, part in enumerate(parts)
+        for name in files.list_folder(os.path.join(root, *parts[:index]))
+        if is_slip(part, name)
+    ]
+
+
+def is_slip(typed: str, real: str) -> bool:
+    """One letter more, less or other, or two swapped. Another digit is another version, and no slip."""
+    if typed == real or max(len(typed), len(real)) < _SHORTEST_NAME:
+        return False
+    if re.findall("[0-9]+", typed) != re.findall("[0-9]+", real) or _are_kinds_of_source(typed, real):
+        return False
+    pairs = enumerate(zip(typed, real, strict=False))
+    first = next((index for index, (one, other) in pairs if one != other), min(len(typed), len(real)))
+    wrong, right = typed[first:], real[first:]
+    is_swap = wrong[:2] == right[:2][::-1] and wrong[2:] == right[2:]
+    return is_swap or wrong[1:] in (right, right[1:]) or wrong == right[1:] or typed.lower() == real.lower()
+
+
+def _are_kinds_of_source(first: str, second: str) -> bool:
+    """cart.c may be missing although cart.h is there."""
+    endings = {os.path.splitext(first)[1], os.path.splitext(second)[1]}
+    return len(endings) == 2 and endings <= _SOURCE_ENDINGS

@@ -1,0 +1,112 @@
+"""What the checks read out of the workspace's own files, before Bazel is asked."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from bazelw.checks.deps.header_owners import unconditional_includes
+from bazelw.checks.targets import owners
+from bazelw.checks.workspace.typos import is_slip
+from bazelw.model.label import Label
+from bazelw.system import progress
+from bazelw.workspace import modules, workspace_file
+from bazelw.workspace.plans.as_module import ModuleFinder
+from bazelw.workspace.registries import Registries
+from bazelw.workspace.tree import Tree
+from dev.lab import Registry, write_files
+
+
+@pytest.mark.parametrize("typed", ["mony", "monney", "moeny", "honey", "Money", "MONEY", "moneys", "oney"])
+def test_a_slip(typed):
+    assert is_slip(typed, "money")
+
+
+@pytest.mark.parametrize(
+    ("typed", "real"),
+    [("money", "money"), ("mney_", "money"), ("api_v1", "api_v2"), ("cart.c", "cart.h"), ("io", "os"), ("a.c", "b.c")],
+)
+def test_no_slip(typed, real):
+    assert not is_slip(typed, real)
+
+
+def test_only_includes_that_always_count_are_foreseen(tmp_path):
+    lines = ["#ifndef A_H", "#define A_H", '#include "a.h"', "#include <b.h>", "#ifdef _WIN32", '#include "c.h"']
+    lines += ["#else", '#include "d.h"', "#endif", '/*\r\n#include "e.h" */', '// #include "f.h"', ' # include "g.h"']
+    (tmp_path / "a.h").write_bytes("\r\n".join([*lines, "#endif"]).encode())
+    assert unconditional_includes(f"{tmp_path}/a.h") == ["a.h", "g.h"]
+
+
+@pytest.mark.parametrize(
+    ("text", "defines"),
+    [
+        ("int rate(void)\n{ return 1; }", True),
+        ("const int rate[2] = {1, 2};", True),
+        ("extern const int rate = 1;", True),
+        ("extern int rate;", False),
+        ("int rate(void);", False),
+        ("static int rate(void) { return 1; }", False),
+        ("void f(int x) {\n  int y = x ? rate() : 0;\n  int rate = 1;\n}", False),
+    ],
+)
+def test_a_definition_is_told_from_a_use(tmp_path, text, defines):
+    write_files(tmp_path, {"a.c": text})
+    assert bool(owners.sources_defining(SimpleNamespace(tree=Tree(str(tmp_path))), "rate")) == defines
+
+
+def test_a_name_in_a_string_declares_nothing(tmp_path):
+    write_files(tmp_path, {"BUILD": """genrule(name = "a", cmd = 'echo name = "b"')\n\nlist([x(name = "c")])\n"""})
+    tree = Tree(str(tmp_path))
+    assert tree.declared_labels == [Label("", "a"), Label("", "c")]
+    assert [tree.declaration(Label("", name)).line for name in "abc"] == [1, 0, 3]
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "macros"),
+    [
+        ('workspace(name = "w")\nload(":a.bzl", "a")\n# a()\nregister_toolchains("//:all")\nX = dict()', [], []),
+        ('local_repository(name = "x")\nload(":a.bzl", "a")\na(name = "y")', ["x", "y"], ["a"]),
+        ("[local_repository(name = name) for name in NAMES]", [None], ["local_repository"]),
+    ],
+)
+def test_what_a_workspace_file_declares(tmp_path, text, names, macros):
+    write_files(tmp_path, {"WORKSPACE": text})
+    file = workspace_file.read(str(tmp_path))
+    assert [call.name for call in file.declarations] == names
+    assert [call.function for call in file.macros] == macros
+
+
+@pytest.mark.parametrize(
+    ("name", "url", "version"),
+    [
+        ("ink", "https://10.0.0.1/ink.tar", "2.0"),
+        ("ink", "https://example.com/ink-1.0.tar.gz", "1.1"),
+        ("io_acme_ink", "https://example.com/v1.2.zip", "2.0"),
+        ("pen", "https://github.com/acme/Ink/archive/v1.1.tar.gz", "1.1"),
+        ("pen", "https://github.com/acme/quill.git", "2.0"),
+        ("pen", "https://example.com/exact.tar", "1.1"),
+        ("ink", "https://example.com/ink-3.0.tar", None),
+        ("pen", "https://example.com/pen-1.1.tar", None),
+    ],
+)
+def test_a_repository_is_found_as_a_module_by_its_name_or_its_url(tmp_path, name, url, version):
+    registry = Registry(tmp_path / "registry")
+    for release in ("1.1", "1.2", "2.0", "2.1-rc1"):
+        registry.publish("ink", release)
+    metadata = '{"repository": ["github:acme/quill"], "yanked_versions": {"1.2": "broken"}}'
+    source = '{"url": "https://example.com/exact.tar"}'
+    write_files(registry.folder / "modules/ink", {"metadata.json": metadata, "1.1/source.json": source})
+    write_files(tmp_path, {"MODULE.bazel": ""})
+    registries = Registries(str(tmp_path), [f"file://{registry.folder}"])
+    finder = ModuleFinder(modules.resolve(str(tmp_path), registries), registries)
+    assert finder.find(name, [name, url]) == (version and ("ink", version))
+
+
+@pytest.mark.parametrize("is_terminal", [True, False])
+def test_long_work_shows_progress_only_at_a_terminal(monkeypatch, capsys, is_terminal):
+    monkeypatch.setattr(progress.os, "isatty", lambda _: is_terminal)
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", -1)
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    assert list(progress.tracked([1, 2, 3], "counting")) == [1, 2, 3]
+    printed = capsys.readouterr()
+    assert (printed.out, "bazelw: counting" in printed.err) == ("", is_terminal)

@@ -20,7 +20,22 @@ _SIGNS_OF_AGE = {
     "old": r"expected at least|Please upgrade|is not defined|not available on the current|Exactly one of build_file"
     r"|bazel_compatibility: \[>[^,]*\]|MODULE\.bazel",
 }
+_WRAPPER_ADVICE = {
+    "no such file": "Its first line names an interpreter that is not installed, or ends in a Windows line ending.",
+    "exec format": "Give the script a first line such as #!/usr/bin/env bash.",
+}
+_BINARY_ADVICE = {
+    "no such file": "Bazel's releases need glibc's loader, which Alpine (musl) and NixOS lack: use the distribution's"
+    " own Bazel, or a Debian image. If USE_BAZEL_VERSION is a path, correct it.",
+    "exec format": "It is for another CPU, or its download broke off. Delete Bazelisk's cache, and install the Bazelisk"
+    " for this CPU.",
+    "permission denied": "Its folder may be mounted noexec. Point BAZELISK_HOME at another.",
+}
 _DOWNLOAD_ADVICE = {
+    r"[Ii]nvalid version": "Write only a version, such as 8.7.0, in .bazelversion or USE_BAZEL_VERSION, and save the"
+    " file as plain UTF-8: PowerShell's > writes UTF-16. A form such as 8.* needs a recent Bazelisk.",
+    r"-pre\.\S+ failed with error 404": "Upgrade Bazelisk, or name a regular release in .bazelversion: rolling releases"
+    " have an address of their own.",
     r"error 404|Not Found": "There is no such release for this system and CPU. Correct the version in .bazelversion or"
     " USE_BAZEL_VERSION; Apple silicon needs 4.1 or later.",
     r"api\.github\.com|rate limit": "Pin a version in .bazelversion, so that Bazelisk need not ask GitHub, which limits"
@@ -89,19 +104,27 @@ def bazelisk_download(suspicion: Suspicion, source: Source) -> Finding | None:
     return Finding(advice=[advice] if advice else [])
 
 
+def bazelisk_cannot_start(suspicion: Suspicion, source: Source) -> Finding | None:
+    is_wrapper = suspicion.captured["program"].endswith("tools/bazel")
+    cures = _WRAPPER_ADVICE if is_wrapper else _BINARY_ADVICE
+    return Finding(advice=[advice for reason, advice in cures.items() if reason in suspicion.captured["reason"]])
+
+
 def flag_named_by_rules(suspicion: Suspicion, source: Source) -> Finding | None:
     """A transition or a config_setting names a flag of Bazel's by its name, and so breaks when that comes or goes."""
     flag = flags.look_up(suspicion.captured["name"])
     owner = owner_of(suspicion.failure, source.root if isinstance(source, Build) else None)
+    if not flag and owner.is_users:
+        return None  # Most likely a typo, which Bazel's message shows.
     if not flag:
-        return None if owner.is_users else Finding(facts={"owner": str(owner)})
+        return Finding(facts={"owner": str(owner)}, advice=[f"Upgrade Bazel, or use an older version of {owner}."])
     running = source.version
     facts, checked = {"owner": str(owner)}, [describe(source)] if isinstance(source, Build) else []
     if running and running[0] <= flag.first and not flags.has(flag.name, running):
         return Finding(checked, facts, [f"Upgrade Bazel: {flag.first} has that flag, at least in its last release."])
     if owner.is_users:
         return Finding(checked, facts, ["Take it out of the transition or the config_setting, or pin an older Bazel."])
-    return Finding(checked, facts)
+    return releases.with_other_releases(Finding(checked, facts), owner, source)
 
 
 def repository_rule_not_loaded(suspicion: Suspicion, source: Source) -> Finding | None:
@@ -112,3 +135,10 @@ def repository_rule_not_loaded(suspicion: Suspicion, source: Source) -> Finding 
         return Finding(facts={"line": f'{rule} = use_repo_rule("{home}", "{name}")'})
     symbol = f'"{name}"' if name == rule else f'{rule} = "{name}"'
     return Finding(facts={"line": f'load("{home}", {symbol})'})
+
+
+def in_own_rules(suspicion: Suspicion, source: Source) -> Finding | None:
+    """In a dependency's rules, the cure is another version of it."""
+    return (
+        Finding() if owner_of(suspicion.failure, source.root if isinstance(source, Build) else None).is_users else None
+    )

@@ -18,9 +18,16 @@ from bazelw.checks.source import Build, SavedLog, Source
 from bazelw.model.label import Label
 
 _TRUTH_VALUES = ("true", "false", "yes", "no", "0", "1")
+_SHELL_SYNTAX = {
+    **dict.fromkeys(
+        ("\\", "^", "`"), "It continues a line in another shell than this one. Write the command on one line."
+    ),
+    "#": "This shell has passed a comment on. Leave it out.",
+}
 # Each is a pattern as people write it by the habit of other tools, and what Bazel wants for it.
 _CORRECTIONS = (
     (r"(.*?)\s+", r"\1"),
+    (r"'(.+)'", r"\1"),  # Windows' cmd passes single quotes on.
     (r"\.|\./|\*", "..."),
     (r"(?:\./)(.+)", r"\1"),
     (r"(.*/)(?:\*{1,2}|\.\.|\.{4,}|…)", r"\1..."),
@@ -77,6 +84,12 @@ def _relative_in_log(suspicion: Suspicion, log: SavedLog) -> Finding | None:
 
 def target_pattern_invalid(suspicion: Suspicion, source: Source) -> Finding | None:
     word = suspicion.captured["word"]
+    if word in _SHELL_SYNTAX:
+        return Finding(advice=[_SHELL_SYNTAX[word]])
+    if "\\" in word:
+        return Finding(
+            advice=["Labels have forward slashes, on Windows too:", with_word(source, word, [word.replace("\\", "/")])]
+        )
     for habit, correction in _CORRECTIONS:
         if found := re.fullmatch(habit, word):
             meant = found.expand(correction).replace("///", "//")

@@ -32,6 +32,14 @@ class Reason(Enum):
     UNKNOWN = auto()
 
 
+_OLDEST_IN_USE = 5
+# Settings that live on under a name that no rule derives.
+_MOVED = {
+    "swiftcopt": "--@rules_swift//swift:copt",
+    "host_swiftcopt": "--@rules_swift//swift:exec_copt",
+    "experimental_execution_log_file": "--execution_log_compact_file",
+    "remote_default_platform_properties": "--remote_default_exec_properties=NAME=VALUE",
+}
 _PROVISIONAL = re.compile(r"(?:no)?(?:incompatible|experimental)_")
 
 
@@ -70,9 +78,11 @@ def flag_removed(suspicion: Suspicion, source: Source) -> Finding | None:
             ", and there it did nothing" if was_idle else ""
         )
         # A log may as well come from a release before the first that had it.
-        is_sure = source.version or not flag.first
+        is_sure = source.version or flag.first < _OLDEST_IN_USE
         facts["doubt"] = "" if is_sure else f"If this Bazel is older than {flag.first}, upgrade Bazel instead."
     finding = _with_version(traced(suspicion, source, name, facts), source)
+    if name in _MOVED:
+        return dataclasses.replace(finding, advice=finding.advice or [f"Replace it with {_MOVED[name]}."])
     if isinstance(source, Build) and (option := option_named(source, name)):
         return rc_edits.offering(finding, source, option)
     return finding

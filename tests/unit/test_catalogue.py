@@ -13,7 +13,7 @@ from bazelw.checks.saved_log import diagnose_log
 from bazelw.cli.explain import parse_command
 from bazelw.model.change import Level
 from bazelw.model.failure import Failure
-from bazelw.model.remedy import PLACEHOLDER, Where
+from bazelw.model.remedy import PLACEHOLDER, FixSpec, Match, Where
 from bazelw.parse import parser
 from dev import catalogue_page
 from dev.examples import builds, mutation, record
@@ -28,8 +28,6 @@ BY_ID = {remedy.id: remedy for remedy in REMEDIES}
 each_remedy = pytest.mark.parametrize("remedy", REMEDIES, ids=lambda remedy: remedy.id)
 EXAMPLES = {remedy_id: builds.read(path) for remedy_id, path in builds.paths().items()}
 BUILDS = {f"{name}-{number}": build for name in EXAMPLES for number, build in enumerate(EXAMPLES[name].builds, 1)}
-# The themes in which a remedy may still lack a whole log.
-NOT_DONE = ["command", "version"]
 
 
 def fires(remedy, log, among=REMEDIES):
@@ -99,8 +97,7 @@ def test_every_remedy_answers_a_whole_log():
     lacking = [
         remedy.id
         for remedy in REMEDIES
-        if remedy.theme not in NOT_DONE
-        and not any(f"[{remedy.id}]" in build.answer for build in EXAMPLES[remedy.id].builds)
+        if not any(f"[{remedy.id}]" in build.answer for build in EXAMPLES[remedy.id].builds)
     ]
     assert lacking == [], "give each a whole log: see docs/writing-remedies.md"
 
@@ -180,3 +177,9 @@ def test_remedies_command(user):
     assert "--linkopt=-latomic" in user.bazelw("remedies", "link-libatomic").stdout
     wrong = user.bazelw("remedies", "link-libatomc")
     assert (wrong.returncode, "did you mean 'link-libatomic'" in wrong.stderr) == (2, True)
+
+
+def test_the_manual_names_every_key():
+    manual = catalogue_page.PAGE.with_name("writing-remedies.md").read_text()
+    keys = {key for table in (Match, FixSpec, builds.Build) for key in table.__struct_fields__}
+    assert [key for key in keys if f"`{key}`" not in manual] == []

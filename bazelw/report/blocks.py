@@ -79,11 +79,14 @@ def _lines(block: Block) -> Iterator[_Line]:
     for index, text in enumerate(headline):
         title = text.removesuffix(tag.strip()) if index == len(headline) - 1 else text
         yield [(" " * 8 if index else "bazelw: ", block.tone.value), (title, "bold"), (text[len(title) :], "dim")]
+    indent = ""  # A line that pastes stands under the sentence that leads to it, if there is one.
     for label, text in block.rows:
         margin = (f"  {label:<8} ", _LABEL_STYLES.get(label, "bold blue"))
         if text.startswith((COMMAND, SNIPPET)):
-            yield [margin, ("  " + without_controls(text[2:]), _SIGN_STYLES.get(text[2:3], "cyan"))]
+            indent = "" if label else indent
+            yield [margin, (indent + without_controls(text[2:]), _SIGN_STYLES.get(text[2:3], "cyan"))]
             continue
+        indent = "  "
         for index, part in enumerate(_wrap(without_controls(text), WIDTH - len(_MARGIN))):
             yield [(_MARGIN, "") if index else margin, (part, "")]
 

@@ -13,7 +13,6 @@ from bazelw.system.words import listing
 
 _MOST_FILES_IN_SHORT = 4
 _MOST_FILES = 30
-_MOST_LINES_IN_SHORT = 4
 _MOST_LINES = 300
 _LONGEST_LINE = 200
 _LONGEST_COMMAND = 1000
@@ -24,7 +23,7 @@ def patch_in_short(fixes: Sequence[Fix], root: str) -> list[Row]:
     lines = []
     if outline.paths:
         lines.append(f"{listing(outline.paths, _MOST_FILES_IN_SHORT)} (+{outline.added} -{outline.removed})")
-        lines += [SNIPPET + mask(line)[:_LONGEST_LINE] for line in outline.lines[:_MOST_LINES_IN_SHORT]]
+        lines += [SNIPPET + mask(line)[:_LONGEST_LINE] for line in outline.lines]
     return labelled("patch", [*lines, *_bazel_commands(fixes, root)])
 
 

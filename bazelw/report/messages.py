@@ -47,6 +47,8 @@ def asking(diagnosis: Diagnosis, root: str) -> Block:
     rows = _context(diagnosis)
     if diagnosis.offers_edit:
         rows += [*edit_messages.whole_patch(diagnosis.fixes, root), *_price(diagnosis)]
+        if diagnosis.level is Level.UNSAFE_EDIT:
+            rows.append(("note", "A build can prove that this works. Whether it is wanted is your decision."))
     elif diagnosis.fixes:
         rows += [
             *labelled("help", diagnosis.advice),

@@ -6,17 +6,20 @@ import difflib
 import io
 import os
 import re
+import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from bazelw.model.change import EditFile
 
+_MOST_SHOWN_WHOLE = 6
+_MOST_SAMPLES = 4
 _NO_NEWLINE = b"\n\\ No newline at end of file\n"
 
 
 @dataclass(frozen=True)
 class Outline:
-    """`lines` has each distinct changed line once, behind its + or -, and a line of each kind of file first."""
+    """`lines` are all the changed lines of a small patch, and samples of a larger one."""
 
     paths: list[str]
     added: int
@@ -30,18 +33,33 @@ def unified(edits: Iterable[EditFile], root: str) -> bytes:
 
 
 def outline(edits: Sequence[EditFile], root: str) -> Outline:
+    changes = {edit.path: _changed_lines(edit, root) for edit in edits}
+    every = [line for lines in changes.values() for line in lines]
+    added = sum(line.startswith("+") for line in every)
+    shown = [line for line in every if line[1:].strip()]
+    if len(shown) > _MOST_SHOWN_WHOLE:
+        shown = _samples(changes)[:_MOST_SAMPLES]
+    return Outline([relative(edit.path, root) for edit in edits], added, len(every) - added, shown)
+
+
+def _changed_lines(edit: EditFile, root: str) -> list[str]:
+    """Each behind its + or -, without the indentation that they share."""
+    changed = [line for line in list(_lines(edit, root))[2:] if line.startswith((b"+", b"-"))]
+    lines = [line.splitlines()[0].decode(errors="replace") for line in changed]
+    texts = textwrap.dedent("\n".join(line[1:] for line in lines)).split("\n")
+    return [f"{line[0]} {text}" for line, text in zip(lines, texts, strict=False)]
+
+
+def _samples(changes: dict[str, list[str]]) -> list[str]:
+    """Distinct lines, added ones first, and one from each kind of file before a second from any."""
     by_kind: dict[str, list[str]] = {}
-    for edit in edits:
-        kind = os.path.basename(edit.path).removesuffix(".bazel").rpartition(".")[2]
-        changed = [line for line in list(_lines(edit, root))[2:] if line.startswith((b"+", b"-"))]
-        by_kind.setdefault(kind, []).extend(line.partition(b"\n")[0].decode(errors="replace") for line in changed)
-    added, removed = (sum(line[0] == sign for lines in by_kind.values() for line in lines) for sign in "+-")
+    for path, lines in changes.items():
+        kind = os.path.basename(path).removesuffix(".bazel").rpartition(".")[2]
+        by_kind.setdefault(kind, []).extend(f"{line[0]} {line[1:].strip()}" for line in lines if re.search(r"\w", line))
     ranked: list[tuple[int, str]] = []
     for lines in by_kind.values():
-        telling = dict.fromkeys(f"{line[0]} {line[1:].strip()}" for line in lines if re.search(r"\w", line))
-        ranked += enumerate(sorted(telling, key=lambda line: line[0] != "+"))
-    lines = list(dict.fromkeys(line for _, line in sorted(ranked, key=lambda pair: pair[0])))
-    return Outline([relative(edit.path, root) for edit in edits], added, removed, lines)
+        ranked += enumerate(sorted(dict.fromkeys(lines), key=lambda line: line[0] != "+"))
+    return list(dict.fromkeys(line for _, line in sorted(ranked, key=lambda pair: pair[0])))
 
 
 def relative(path: str, root: str) -> str:

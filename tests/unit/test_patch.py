@@ -32,10 +32,15 @@ def test_git_applies_it_in_the_workspace(tmp_path, repository):
 
 def test_the_outline_shows_each_kind_of_file_before_a_second_line_of_any():
     edits = [
-        EditFile("/w/a/BUILD", b"old()\n", b"load(a)\nload(b)\n]\n"),
+        EditFile("/w/a/BUILD", b"old()\n", b"load(a)\nload(b)\n]\n]\n"),
         EditFile("/w/b/BUILD.bazel", b"", b"  load(a)\r\n"),
         EditFile("/w/MODULE.bazel", None, b"bazel_dep()\n"),
     ]
     assert patch.outline(edits, "/w") == patch.Outline(
-        ["a/BUILD", "b/BUILD.bazel", "MODULE.bazel"], 5, 1, ["+ load(a)", "+ bazel_dep()", "+ load(b)", "- old()"]
+        ["a/BUILD", "b/BUILD.bazel", "MODULE.bazel"], 6, 1, ["+ load(a)", "+ bazel_dep()", "+ load(b)", "- old()"]
     )
+
+
+def test_a_small_patch_is_shown_whole_and_in_order():
+    edit = EditFile("/w/BUILD", b"    deps = [a],\n", b"    deps = [\n        a,\n    ],\n")
+    assert patch.outline([edit], "/w").lines == ["- deps = [a],", "+ deps = [", "+     a,", "+ ],"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bazelw.workspace import modules, workspace_file
+from bazelw.workspace import modules, starlark, workspace_file
 from bazelw.workspace.edit.draft import Draft
 from bazelw.workspace.edit.layout import NoEditError
 from bazelw.workspace.plans import carry_over, dependencies, labels, native_rules, rules
@@ -201,3 +201,17 @@ def test_plain_declarations_move_to_the_module_file_once(plan):
         "WORKSPACE:23: it uses URL, which MODULE.bazel cannot load",
     ]
     assert plan(changed, planner) == ({}, left)
+
+
+@pytest.mark.parametrize(
+    ("text", "symbol"),
+    [
+        ("x = attr.label(\n    providers = [CcInfo],\n)", "CcInfo"),
+        ("x = cc_common.merge_cc_infos()", "cc_common"),
+        ("x = 1 + ''\ny = [CcInfo]", ""),
+        ("cc_library(srcs = glob([]))", ""),
+        ('x = [CcInfo]\nload(":info.bzl", "CcInfo")', ""),
+    ],
+)
+def test_only_a_provider_without_a_load_is_blamed_for_an_error_in_its_line(text, symbol):
+    assert native_rules.unloaded_provider(starlark.parse(text.encode()), 1) == symbol

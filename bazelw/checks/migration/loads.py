@@ -32,6 +32,10 @@ def native_rule_removed(suspicion: Suspicion, source: Source) -> Finding | None:
     build = source if isinstance(source, Build) else None
     frames = [frame.location for frame in failure.traceback if not frame.location.path.startswith("/virtual_builtins")]
     location = frames[-1] if frames else failure.location
+    if "other_error" in suspicion.captured and not (symbol := _stub_in(failure, source, location)):
+        return None
+    if build and not location and "contains errors" in failure.header:
+        return None  # Bazel repeats the error for the package, without its place.
     symbol = symbol or _called(failure, location if build else None)
     owner = owner_of_path(location.path if location else "", build.root if build else None)
     file = _file_name(build, owner, location)
@@ -69,6 +73,19 @@ def _covers(plan: Plan, failure: Failure, location: Location, owner: Owner) -> b
 
 def _concerns(reason: str, file: str, symbol: str) -> bool:
     return reason.startswith(f"{file}:") or (symbol in HOMES and HOMES[symbol].module in reason)
+
+
+def _stub_in(failure: Failure, source: Source, location: Location | None) -> str:
+    """A provider that the failing line uses without a load. The error then takes many forms, and never says so."""
+    if not location or not failure.traceback or "Error in fail" in failure.cause or () < source.version < (9,):
+        return ""
+    if isinstance(source, Build):
+        file = starlark.read(location.path)
+        return native_rules.unloaded_provider(file, location.line) if file else ""
+    # A log cannot show that the load is missing, but None in the provider's place does.
+    is_none = "NoneType" in failure.cause and failure.cause in failure.output
+    quoted = failure.output[: failure.output.index(failure.cause)][-1:] if is_none else ()
+    return next((word for line in quoted for word in re.findall(r"\w+", line) if word in native_rules.PROVIDERS), "")
 
 
 def _called(failure: Failure, location: Location | None) -> str:

@@ -62,6 +62,8 @@ def _homes() -> dict[str, Home]:
 
 
 HOMES = _homes()
+# With the modules of functions, such as cc_common: all that is not a rule.
+PROVIDERS = frozenset(symbol for symbol in HOMES if symbol[0].isupper() or symbol.endswith("_common"))
 _SYMBOLS = frozenset(symbol.encode() for symbol in HOMES)
 _SCOPES = (ast.FunctionDef, ast.Lambda, ast.ListComp, ast.DictComp)
 _WORD = re.compile(rb"\w+")
@@ -90,6 +92,12 @@ def add_missing_loads(draft: Draft, graph: Graph) -> list[str]:
     for module in sorted(needed):
         dependencies.declare_in_use(draft, graph, module, names[module])
     return list(dict.fromkeys(left))
+
+
+def unloaded_provider(source: Source, line: int) -> str:
+    """One that the line, or a call which opens in it, uses. Bazel 9 leaves None or a stub in the place of some."""
+    last = max((call.node.end_lineno or line for call in source.all_calls if call.line == line), default=line)
+    return next((symbol for symbol, node in _uses(source) if symbol in PROVIDERS and line <= node.lineno <= last), "")
 
 
 def _unavailable(root: str, graph: Graph, names: dict[str, str]) -> dict[str, str]:

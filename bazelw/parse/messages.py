@@ -13,7 +13,7 @@ from bazelw.parse.symbols import missing_symbols
 
 _LOCATION = re.compile(r"ERROR: (\S.{0,1000}?):(\d{1,9}):(\d{1,9}): (?:Couldn't build file .{1,500}?: )?")
 _RULE_KIND = re.compile(r"(?:\(from|in|Executing) (?:(\w+) rule |(genrule) )")
-_FRAME = re.compile(r'\s*File "([^"]+)", line (\d{1,9})(?:, column (\d{1,9}))?(?:, in (\S+))?')
+_FRAME = re.compile(r'File "([^"]+)", line (\d{1,9})(?:, column (\d{1,9}))?(?:, in (\S+))?')
 _STARLARK_ERROR = re.compile(r"Error(?: in \w+)?: ")
 _ACTION = re.compile(
     r"(.{1,1000}?) failed(?::? \((?:Exit \d+|[A-Z][\w ]+)\)|: (?:[Uu]ndeclared|absolute path) inclusion|: I/O exc|:$)"
@@ -76,7 +76,7 @@ def _kind_of(action: FailedAction) -> Kind:
 
 
 def _traceback_in(output: Sequence[str]) -> tuple[Frame, ...]:
-    frames = filter(None, (_FRAME.match(line) for line in output if 'File "' in line))
+    frames = filter(None, (_FRAME.search(line) for line in output if 'File "' in line))
     return tuple(Frame(Location(found[1], int(found[2]), int(found[3] or 0)), found[4] or "") for found in frames)
 
 

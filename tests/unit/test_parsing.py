@@ -48,7 +48,11 @@ def decorated(log):
     return log.replace("error:", "\x1b[01;31m\x1b[Kerror:\x1b[m\x1b[K").replace("\n", "\r\n") + "\x1b[0m"
 
 
-@given(st.lists(st.sampled_from(EXAMPLES), min_size=1, max_size=3), st.lists(st.integers(0, 999)), st.booleans())
+# Bazel draws no progress bar inside a test's log, which an example may leave open.
+DECORABLE = [log for log in EXAMPLES if "Test output for" not in log and "Executing tests from" not in log]
+
+
+@given(st.lists(st.sampled_from(DECORABLE), min_size=1, max_size=3), st.lists(st.integers(0, 999)), st.booleans())
 def test_chunking_and_colour_make_no_difference(logs, cuts, is_saved_log):
     log = "\n".join(logs)
     parser = Parser(is_saved_log)

@@ -17,7 +17,7 @@ demo: dev
 	@$(VENV_PYTHON) -m dev.demo $(ARGS)
 
 quick: dev
-	$(VENV_PYTHON) -m pytest -q -n 2 --ignore tests/real $(ARGS)
+	$(VENV_PYTHON) -m pytest -q -n 2 tests/unit tests/fake/test_invisible.py tests/fake/test_loop.py $(ARGS)
 
 test: dev
 	$(VENV_PYTHON) -m dev.install

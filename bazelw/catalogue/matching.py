@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from bazelw.model.attempt import TESTS_FAILED
 from bazelw.model.failure import Failure
 from bazelw.model.remedy import Match, Remedy
-from bazelw.parse.symbols import missing_symbols
+from bazelw.parse.symbols import SYMBOL_HINTS, missing_symbols
 from bazelw.system.patterns import required_texts
 
 _LONGEST_CAPTURE = 300
@@ -69,7 +69,7 @@ def hints_of(match: Match) -> set[str]:
         texts = {text for pattern in patterns for text in required_texts(pattern)}
         if texts and "" not in texts:
             return texts
-    return {""}
+    return set(SYMBOL_HINTS) if match.symbols or match.typical_symbols else {""}
 
 
 def holds_for_exit_code(match: Match, exit_code: int) -> bool:

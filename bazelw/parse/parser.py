@@ -15,7 +15,7 @@ from bazelw.parse.sieve import GAP, TEST_LOG_END
 
 _MOST_CHARACTERS = 1 << 18
 _MOST_MESSAGES = 2000
-_CHUNK = 1 << 16
+_CHUNK = 1 << 14
 _LONG_WARNING = re.compile(r"Usage: bazel|Remote Cache:$|no longer being read")
 _SHELL_ECHO = re.compile(r"(?:[$+]+ |##\[group\]|.{0,80}\$ )(?:Run )?\S*bazel")
 _FETCH_ERROR = re.compile(r"during the fetch of|fetching \w+ rule|Error downloading")

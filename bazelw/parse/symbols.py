@@ -17,7 +17,7 @@ _ENCLOSED = re.compile(
     r"|对[‘`](.{1,900}?)[’']未定义的引用|`([^`']{1,900})' に対する定義されていない参照"
     r"|referencia a `(.{1,900}?)' sin definir"
 )
-_HINTS = ("ndefined ", "referenc", "Verweis", "indéfinie", "definit", "definida", "ссылка", "未定义", "参照")
+SYMBOL_HINTS = ("ndefined ", "referenc", "Verweis", "indéfinie", "definit", "definida", "ссылка", "未定义", "参照")
 _QUOTED = re.compile(r"""[`'‘"“«»]\s*(.+?)\s*(?:['’"”»«`]|$)""")
 # With its quotes lost, a symbol ends where C++ would not go on.
 _BARE = re.compile(
@@ -32,7 +32,7 @@ def missing_symbols(lines: Iterable[str]) -> dict[str, str]:
     """Each symbol, with the first line that names it."""
     found: dict[str, str] = {}
     for line in lines:
-        if any(hint in line for hint in _HINTS) and (symbol := _symbol_in(line)):
+        if any(hint in line for hint in SYMBOL_HINTS) and (symbol := _symbol_in(line)):
             found.setdefault(symbol, line)
     return found
 

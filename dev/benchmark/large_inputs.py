@@ -10,13 +10,18 @@ WARNING = (
     "      |       ^~~~~\n"
 )
 NO_CONFIG = "ERROR: Config value 'nope' is not defined in any .rc file"
+NO_TARGET = "ERROR: no such target '//shop/p1:lib': target 'lib' not declared in package 'shop/p1'"
+ERROR_LINES = {
+    "short": "ERROR: {0}\n",
+    "each known to a remedy": "ERROR: /w/p{0}/BUILD:1:1: no such target '//q{0}:a': target 'a' not declared\n",
+}
 
 
 def flood(bench, megabytes):
     """A Bazel that prints warnings, then a failure that takes the whole catalogue to explain."""
     bench.lay_out({"warnings": WARNING * (10 * MEGABYTE // len(WARNING))})
     printing = f"cat {'warnings ' * (megabytes // 10)}; echo 'ERROR: Checksum was 1 but wanted 2'"
-    lab.write_files(bench.root, {"flood": f"#!/bin/sh\n{{ {printing}; }} >&2\nexit 1\n"})
+    lab.write_files(bench.root, {"flood": f'#!/bin/sh\n[ "$1" = build ] && {{ {printing}; }} >&2\nexit 1\n'})
     return bench.root / "flood"
 
 
@@ -46,19 +51,21 @@ def added_to_failure(bench, what, arguments, exit_code):
 
 
 def many_targets(bench):
-    bench.lay_out({"scripted": f'#!/bin/sh\n[ "$1" = build ] && echo "{NO_CONFIG}" >&2\nexit 2\n'})
     targets = [f"//shop/p{number}:lib" for number in range(40_000)]
-    added_to_failure(bench, "a failure with 40,000 typed targets", ["build", "--config=nope", *targets], 2)
+    for what, (error, exit_code) in {"an undefined config": (NO_CONFIG, 2), "a missing target": (NO_TARGET, 1)}.items():
+        bench.lay_out({"scripted": f'#!/bin/sh\n[ "$1" = build ] && echo "{error}" >&2\nexit {exit_code}\n'})
+        added_to_failure(bench, f"40,000 typed targets and {what}", ["build", "--config=nope", *targets], exit_code)
 
 
 def many_errors(bench):
-    errors = "".join(f"ERROR: /w/p{number}/BUILD:1:1: name 'x{number}' is not defined\n" for number in range(10**6))
-    bench.lay_out({"errors": errors, "scripted": '#!/bin/sh\n[ "$1" = build ] && cat errors >&2\nexit 1\n'})
-    added_to_failure(bench, "a build that prints a million different `ERROR:` lines", ["build", "//:a"], 1)
+    for what, line in ERROR_LINES.items():
+        errors = "".join(line.format(number) for number in range(10**6))
+        bench.lay_out({"errors": errors, "scripted": '#!/bin/sh\n[ "$1" = build ] && cat errors >&2\nexit 1\n'})
+        added_to_failure(bench, f"a million different `ERROR:` lines, {what}", ["build", "//:a"], 1)
 
 
 def explain(bench):
-    command = f"{flood(bench, 1000)} 2>&1 | {BAZELW} explain - | grep checksum-mismatch"
+    command = f"{flood(bench, 1000)} build 2>&1 | {BAZELW} explain - | grep checksum-mismatch"
     seconds, peak = bench.time_and_peak(["sh", "-c", command])
     bench.row("`explain` of a 1 GB log", f"{seconds:.1f} s, peak {peak:.0f} MB", "under 100 MB", peak < 100)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import os
 import re
+import resource
 import tempfile
 
 from bazelw.bazel.invocation import BUILDING
@@ -19,6 +20,9 @@ _MEGABYTE = 2**20
 _MEMORY_OF_A_JOB = 2048 * _MEGABYTE
 _SMALLEST_GOOD_HEAP = 1024 * _MEGABYTE
 _JVM_CRASH = re.compile(r"A fatal error has been detected[^\n]*\n#\n# +(SIG[A-Z]+|[A-Z][\w ]*\w)")
+_FROM_THE_SOURCE = re.compile(r"#error|#warning|static.assert|:\d+: (?:error|warning|note): ")
+_KILLED = re.compile(r"(?i)killed|signal 9|已杀死|Getötet|arrêté")
+_FOR_A_REMOTE_WORKER = ("Ask for a larger worker, in the exec_properties of the rule or of the execution platform.",)
 _AFTER_A_CRASH = ("Run the command again. If it comes back, upgrade Bazel to the newest release of its series.",)
 _AFTER_A_KILL = ("Run the command again: finished work is kept.",)
 _NEED_LESS_MEMORY = (
@@ -29,8 +33,15 @@ _NEED_LESS_MEMORY = (
 
 @needs_build
 def compiler_out_of_memory(suspicion: Suspicion, build: Build) -> Finding | None:
+    if _FROM_THE_SOURCE.search(suspicion.evidence):
+        return None
     if build.runs_remotely:
-        return Finding(["the action may have run remotely, where this machine's memory does not count"])
+        checked = "the action may have run remotely, where this machine's memory does not count"
+        return Finding([checked], advice=_FOR_A_REMOTE_WORKER)
+    limit = resource.getrlimit(resource.RLIMIT_AS)[0]
+    if limit != resource.RLIM_INFINITY and not _KILLED.search(suspicion.evidence):
+        facts = {"why": f"ulimit -v allows each process {gigabytes(limit)}, however few run"}
+        return Finding(facts=facts, advice=["Raise that limit, and run bazel shutdown so that a new server gets it."])
     return _fewer_jobs(build)
 
 

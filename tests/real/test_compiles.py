@@ -173,7 +173,8 @@ def test_killed_compiler(real):
         {f"part{n}.cc": "" for n in range(3)}
         | {"BUILD": 'cc_library(name = "lib", srcs = glob(["*.cc"]), linkstatic = 1)'}
     )
-    flags = ["--jobs=3", "--local_resources=cpu=3", "--spawn_strategy=local", f"--repo_env=CC={real.installed}/cc"]
+    real.write({".bazelrc": "build --jobs=3\n"})
+    flags = ["--local_resources=cpu=3", "--spawn_strategy=local", f"--repo_env=CC={real.installed}/cc"]
     assert real.fixes("build", *flags, "//:lib").added == ["--jobs=1"]
 
 
@@ -189,7 +190,7 @@ def test_killed_server(real):
     server = real.plain("info", "server_pid").stdout.strip()
     kill = f"sed -i s/0/1/ {counters}; kill -KILL {server} && sleep 5; touch $@"
     real.write({"BUILD": NOTE["BUILD"].replace('"touch $@"', f'"{kill}", local = 1')})
-    result = real.run(*with_counter_in(counters), "build", "--jobs=2", "//:note")
+    result = real.write({".bazelrc": "build --jobs=2\n"}).run(*with_counter_in(counters), "build", "//:note")
     assert (result.returncode, "[server-terminated]" in result.stderr) == (0, True), result.stderr
     assert real.calls()[-1].endswith("--jobs=1")
 

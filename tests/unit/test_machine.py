@@ -1,5 +1,6 @@
 """Limits of containers, and who ended a server."""
 
+import resource
 from types import SimpleNamespace
 
 import pytest
@@ -53,3 +54,19 @@ def test_jobs_fall_only_if_the_kernel_killed_a_local_build(user, monkeypatch, co
     suspicion = Suspicion(builtin.load_one("server-terminated"), Failure(Kind.ERROR), "", {})
     finding = resources.server_terminated(suspicion, build)
     assert (why in finding.facts.get("why", ""), bool(finding.fix)) == (True, is_retried)
+
+
+@pytest.mark.parametrize(
+    ("evidence", "limit", "outcome"),
+    [
+        ("virtual memory exhausted: Cannot allocate memory", resource.RLIM_INFINITY, "retried"),
+        ("virtual memory exhausted: Cannot allocate memory", 2**31, "explained"),
+        ("gcc: fatal error: Killed signal terminated program cc1plus", 2**31, "retried"),
+        ('pool.c:9:2: error: #error "virtual memory exhausted"', resource.RLIM_INFINITY, "refuted"),
+    ],
+)
+def test_jobs_fall_only_where_fewer_compilers_would_help(user, monkeypatch, evidence, limit, outcome):
+    monkeypatch.setattr(resource, "getrlimit", lambda _: (limit, limit))
+    suspicion = Suspicion(builtin.load_one("compiler-out-of-memory"), Failure(Kind.COMPILE), evidence, {})
+    finding = resources.compiler_out_of_memory(suspicion, build_in(user, "build --jobs=8"))
+    assert outcome == ("refuted" if not finding else "retried" if finding.fix else "explained")

@@ -47,3 +47,37 @@ def remote_unavailable(suspicion: Suspicion, build: Build) -> Finding | None:
     fix = None if build.runs_remotely else Fix.adding("--remote_cache=")
     without = " and ".join(f"--{name}=" for name in ("remote_cache", "remote_executor") if build.options.last(name))
     return Finding(checked, {"endpoint": endpoint, "without": without}, fix=fix, location=location_of(options[-1]))
+
+
+def remote_capability_missing(suspicion: Suspicion, source: Source) -> Finding | None:
+    captured = suspicion.captured
+    if not _is_bazels_word(suspicion, source):
+        return None
+    if "compression" in captured:
+        return Finding(facts={"what": "compression"}, advice=["Pass --noremote_cache_compression."])
+    if "hash" in captured:
+        line = f"| startup --digest_function={captured['supported'].lower()}"
+        advice = ["Use the one that it has, in .bazelrc:", line]
+        return Finding(facts={"what": f"the hash function {captured['hash']}"}, advice=advice)
+    if "execution" in captured:
+        advice = ["If it is only a cache, name it in --remote_cache, and pass --remote_executor= with no value."]
+        return Finding(facts={"what": "remote execution to this account"}, advice=advice)
+    return Finding()
+
+
+def remote_tls(suspicion: Suspicion, source: Source) -> Finding | None:
+    if not _is_bazels_word(suspicion, source):
+        return None
+    if "plain" not in suspicion.captured:
+        return Finding()
+    advice = "Begin its address with grpc:// (or http://), or use the port on which it has TLS."
+    return Finding(facts={"why": "it answers without TLS, which Bazel uses unless told otherwise"}, advice=[advice])
+
+
+def remote_action_timed_out(suspicion: Suspicion, source: Source) -> Finding | None:
+    """On this machine only a test, or an action that asks for it, has a time limit."""
+    if isinstance(source, Build):
+        return Finding() if source.runs_remotely else None
+    typed = source.invocation.flags if source.invocation else []
+    is_remote = any(flag.name == "remote_executor" for flag in typed) or "Remote server log" in suspicion.failure.text
+    return Finding() if is_remote else None

@@ -147,9 +147,14 @@ class _Finder:
         return Module(name, version, None, override)
 
     def _fetched(self, name: str) -> ModuleFile | None:
-        external = f"{self.output_base}/external"
-        for folder in files.list_folder(external) if self.output_base else []:
-            module, *rest = folder.replace("~", "+").split("+")
-            if module == name and (len(rest) == 1 or name == "platforms"):
-                return module_file.read(f"{external}/{folder}/MODULE.bazel")
-        return None
+        folder = fetched_folder(self.output_base, name)
+        return module_file.read(f"{folder}/MODULE.bazel") if folder else None
+
+
+def fetched_folder(output_base: str | None, name: str) -> str | None:
+    """Where Bazel has put a module's files, if a build has needed them."""
+    for folder in files.list_folder(f"{output_base}/external") if output_base else []:
+        module, *rest = folder.replace("~", "+").split("+")
+        if module == name and (len(rest) == 1 or name == "platforms"):
+            return f"{output_base}/external/{folder}"
+    return None

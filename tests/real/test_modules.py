@@ -88,6 +88,33 @@ def test_a_missing_use_repo(real, body, is_tidied):
     assert (real.root / "MODULE.bazel").read_text() == USES_DATA
 
 
+def test_a_missing_use_repo_of_a_dependencys_extension(real):
+    module = (
+        'bazel_dep(name = "tables")\nlocal_path_override(module_name = "tables", path = "tables")\n'
+        + USES_DATA.replace("//:", "@tables//:")
+    )
+    tables = {"MODULE.bazel": 'module(name = "tables")', "BUILD": "", "data.bzl": TABLES.format(WRITTEN_OUT)}
+    real.write({"MODULE.bazel": module, "BUILD": needing("@rates//:table")})
+    lab.write_files(real.root / "tables", tables)
+    assert edited(real, ["--fix"]) == (module.replace('"stock"', '"rates", "stock"'), 2)
+
+
+@pytest.mark.parametrize(
+    "too_new",
+    [
+        {"ink.bzl": "colour = attr.pigment\n"},
+        {"ink.bzl": 'fail("This rule is not available on the current Bazel version")'},
+    ],
+    ids=["unknown", "known"],
+)
+def test_a_module_that_is_too_new_is_lowered(real, too_new):
+    registry = real.registry()
+    for version, files in [("1.0", GOOD), ("1.1", GOOD), ("2.0", too_new)]:
+        registry.publish("ink", version, files)
+    real.write({"MODULE.bazel": dep("ink", "2.0"), "BUILD": LOADS_INK + NOTE})
+    assert edited(real, UNSAFE) == (dep("ink", "1.1"), 2)
+
+
 def test_a_transitive_module_is_raised_to_the_nearest_release_that_builds(real):
     registry = real.registry()
     registry.publish("ink", "1.0", TOO_OLD)
@@ -122,6 +149,11 @@ def test_an_override_that_holds_a_module_back_is_raised(real):
     assert "your override holds that back" in real.explains("query", "//:note", exit_code=7).said
     real.calls()
     assert edited(real, UNSAFE) == (module.format("2.0"), 2)
+
+
+def test_a_registry_that_only_the_launcher_names_is_read_too(real):
+    real.write({"MODULE.bazel": dep("rules_shell", "9.6.1"), "BUILD": NOTE})
+    assert edited(real, UNSAFE) == (real.bazel_dep("rules_shell"), 2)
 
 
 def test_a_yanked_and_an_unpublished_version_are_replaced(real):

@@ -113,6 +113,8 @@ def test_one_answer_names_the_parties(log, parts):
         traceback("Error in fail: no compiler", "/o/external/local_config_cc/BUILD"),
         'Traceback (most recent call last):\n  File "/o/external/ink+/tool.py", line 3, in f\nKeyError: 1\n',
         "ERROR: /o/external/ink+/BUILD:1:1: Analysis failed\nError: the job failed\n",
+        "ERROR: Error loading '@@ink+//:a.bzl' for module extensions, requested by @@bazel_tools//:MODULE.bazel:19:3: "
+        "cannot load '@@ink+//:a.bzl': no such file",
         f"DEBUG: {INK}:4:18: colour() is deprecated.\nERROR: {OWN}:1:1: syntax error at ')'\n",
     ],
 )

@@ -27,7 +27,11 @@ def against_bazel(user: Party, bazel: Party, lacked: str, evidence: str, source:
         return why, NEWER_BAZEL.or_else(releases.downgrade(user, source))
     why = f"it uses {lacked}, which {running} lacks" if lacked else f"it does not fit {running}"
     other_bazel = Cure.saying(f"Name in .bazelversion an older or newer Bazel that {user.name} supports.")
-    return why, releases.upgrade(user, source).or_else(other_bazel)
+    cure = releases.upgrade(user, source)
+    # The direction is unknown, so older releases are tried after the newer.
+    if (older := releases.downgrade(user, source)).fixes:
+        cure = cure.or_else(older)
+    return why, cure.or_else(other_bazel)
 
 
 def against_dependency(user: Party, provider: Party, lacked: str, source: Source) -> tuple[str, Cure]:

@@ -19,7 +19,7 @@ from bazelw.model.diagnosis import Note
 from bazelw.model.failure import Location
 from bazelw.model.label import Label
 from bazelw.system import files
-from bazelw.workspace import starlark
+from bazelw.workspace import modules, starlark
 from bazelw.workspace.edit.draft import Draft
 from bazelw.workspace.edit.layout import NoEditError
 from bazelw.workspace.module_file import Usage
@@ -42,7 +42,7 @@ def use_repo_missing(suspicion: Suspicion, build: Build) -> Finding | None:
     usages = sorted(graph.root.usages, key=lambda usage: usage.is_dev)
     maker = next((usage for usage in usages if _is_recorded(name, usage, build)), None)
     if not maker and not module_called(name, graph):
-        maker = next((usage for usage in usages if _is_written(name, usage, build.root)), None)
+        maker = next((usage for usage in usages if _is_written(name, usage, graph, build)), None)
         if not maker:
             return _by_tidy(name, usages, graph, build)
     if not maker:
@@ -72,26 +72,35 @@ def _is_recorded(name: str, usage: Usage, build: Build) -> bool:
     return any(name in lock.generated(usage.name, file_name) for lock in locks)
 
 
-def _is_written(name: str, usage: Usage, root: str) -> bool:
-    """In a tag, or in the workspace's own extension. Bazel evaluates none before one of its repositories is used."""
+def _is_written(name: str, usage: Usage, graph: Graph, build: Build) -> bool:
+    """In a tag, or in the extension's own file. Bazel evaluates none before one of its repositories is used."""
     if any(tag.string(attribute) == name for tag in usage.tags for attribute in _NAMING_ATTRIBUTES):
         return True
     if usage.name == name and any(not tag.argument("name") for tag in usage.tags):
         return True  # The default of most hubs, such as @maven.
-    source = starlark.read(_own_file(usage, root))
+    source = starlark.read(_file_of(usage, graph, build))
     return bool(source and source.declaration(name))
 
 
-def _own_file(usage: Usage, root: str) -> str:
+def _file_of(usage: Usage, graph: Graph, build: Build) -> str:
+    """Empty if it is a dependency's that is not on this machine."""
     label = Label.parse(usage.bzl if ":" in usage.bzl else f":{usage.bzl}")
-    return os.path.join(root, label.package, label.name) if label and label.repo.is_main else ""
+    if not label:
+        return ""
+    folder: str | None = build.root
+    if label.repo.name not in ("", graph.root.repo_name):
+        dependency = graph.root.seen_as(label.repo.name)
+        module = graph.modules.get(dependency.name) if dependency else None
+        output_base = build.output_base.path if build.output_base else None
+        folder = (module.folder or modules.fetched_folder(output_base, module.name)) if module else None
+    return os.path.join(folder, label.package, label.name) if folder else ""
 
 
 def _by_tidy(name: str, usages: list[Usage], graph: Graph, build: Build) -> Finding | None:
     """For an extension that works out its repositories, and tells Bazel which of them to import."""
     for usage in usages:
         is_go = usage.name == "go_deps" and _GO_REPOSITORY.fullmatch(name) and _go_requires(name, build.root)
-        tells_bazel = is_go or "root_module_direct_deps" in files.read_text(_own_file(usage, build.root))
+        tells_bazel = is_go or "root_module_direct_deps" in files.read_text(_file_of(usage, graph, build))
         if tells_bazel and (fix := _tidying(graph, build)):
             return _finding(usage, name, build, fix)
     return None

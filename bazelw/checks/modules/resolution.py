@@ -15,17 +15,18 @@ from bazelw.checks.planning import planned
 from bazelw.checks.source import Build, Source
 from bazelw.model.failure import Location, with_consequences
 from bazelw.model.owner import Owner
-from bazelw.system.words import listing, nearest
+from bazelw.system.words import nearest
 from bazelw.workspace.edit.draft import Draft
 from bazelw.workspace.edit.layout import NoEditError
 from bazelw.workspace.modules import Graph
 from bazelw.workspace.plans import dependencies
-from bazelw.workspace.registries import version_order
+from bazelw.workspace.registries import Registries, version_order
 
 _RAISED = re.compile(r"requires module version ([\w.-]+)@\S+, but got [\w.-]+@([\w.+-]+) in the resolved")
 _CHAIN = re.compile(r"dependency chain (?:\S+ -> )*(\S+) -> \S+:")
 _SIDE = re.compile(r"(?<!\S)(\S+) depends on ([\w.-]+)@(\S+) with compatibility level (\d{1,9})")
 _RESOLUTION_FAILED = 48
+_ASKED_ON_DISK = re.compile(r"(?m)^\* (file://\S+?)/modules/")
 _REFRESH = "$ bazel mod deps --lockfile_mode=refresh"
 
 
@@ -63,46 +64,55 @@ def _state_versions(draft: Draft, graph: Graph, versions: Mapping[str, str], bui
 
 
 def module_not_found(suspicion: Suspicion, source: Source) -> Finding | None:
-    name, version = suspicion.captured.get("module", ""), suspicion.captured.get("version", "")
+    name, version = suspicion.captured.get("module", ""), suspicion.captured.get("version", "").strip("_")
     if not name:
         return Finding()
-    facts = {"wanted": f"{name} {version}" if version not in ("", "_") else f"{name} without a version"}
-    chain = _CHAIN.search(suspicion.failure.text)
-    rows = {"asked by": chain[1].replace("@", " ") if chain and chain[1] != "<root>" else ""}
-    graph = module_graph(source) if isinstance(source, Build) else None
-    if "previously not found" in suspicion.failure.text or (
-        isinstance(source, Build) and registries(source).lock.records_as_missing(name, version)
-    ):
+    text = suspicion.failure.text
+    chain = _CHAIN.search(text)
+    asker = chain[1].replace("@", " ") if chain and chain[1] != "<root>" else ""
+    is_remembered = isinstance(source, Build) and registries(source).lock.records_as_missing(name, version)
+    if is_remembered or "previously not found" in text:
         cure = Cure.saying("MODULE.bazel.lock remembers that it was missing. If it has been published since:", _REFRESH)
-    elif graph and isinstance(source, Build):
-        cure = _published_instead(name, version, graph, source)
-    elif (known := names.known_module(name)) not in (None, name):
-        cure = Cure.saying(f'The module is called {known}. Name that, with repo_name = "{name}" to keep your labels.')
     else:
-        cure = Cure()
-    if not cure.advice and version in ("", "_"):
-        cure = Cure.saying(
-            "Give its bazel_dep a version. Only a module with a local, git or archive override needs none."
-        )
-    if not cure.advice and rows["asked by"]:
-        cure = Cure.saying("Repeat the --registry or the override that it relies on: only the root module's count.")
-    return cure.finding(facts, rows)
+        cure = _published_instead(name, version, text, source) or _unpublished(name, version, asker, source)
+    return cure.finding({"wanted": f"{name} {version or 'without a version'}"}, {"asked by": asker})
 
 
-def _published_instead(name: str, version: str, graph: Graph, build: Build) -> Cure:
-    known = registries(build)
-    newer, older = known.newer(name, version), known.older(name, version)
+def _published_instead(name: str, version: str, text: str, build: Source) -> Cure | None:
+    if not isinstance(build, Build) or not (graph := module_graph(build)):
+        return None
+    # A launcher may add registries in an rc file of its own. The error lists each that Bazel asked.
+    listed = Registries(build.root, _ASKED_ON_DISK.findall(text))
+    known = listed if listed.versions(name) or not registries(build).versions(name) else registries(build)
     # Without a version the newest is meant. Otherwise the next one up has all that the missing one would have had.
-    nearest_first = known.versions(name)[::-1] if version in ("", "_") else [*newer[:1], *older[:1]]
-    if versions := releases.candidates(build, name, nearest_first, version)[:2]:
+    near = [*known.newer(name, version)[:1], *known.older(name, version)[:1]] if version else known.versions(name)[::-1]
+    if versions := releases.candidates(build, name, near, version)[:2]:
         return releases.selecting(build, name, versions, "Name a version that is published")
     dependency = graph.root.dependency(name)
-    similar = names.known_module(name) or nearest(name, known.names(), cutoff=0.8)
-    if dependency and similar and similar != name:
-        line = build.shown(Location(dependency.path, dependency.line))
-        listed = listing(reversed(known.versions(similar)))
-        return Cure.saying(f"If {line} means {similar}, call it that" + (f"; it has {listed}." if listed else "."))
-    return Cure()
+    similar = nearest(name, {*listed.names(), *registries(build).names(), *graph.modules} - {name}, cutoff=0.8)
+    if not dependency or not similar:
+        return None
+    newest = [*listed.versions(similar), *registries(build).versions(similar)][-1:]
+    line = releases.bazel_dep_line(similar, newest[0] if newest else version)
+    return Cure.saying(f"If {build.shown(Location(dependency.path, dependency.line))} means {similar}, write:", line)
+
+
+def _unpublished(name: str, version: str, asker: str, source: Source) -> Cure:
+    if (known := names.known_module(name)) not in (None, name):
+        return Cure.saying(f'The module is called {known}. Name that, with repo_name = "{name}" to keep your labels.')
+    if asker:
+        return Cure.saying("Repeat the --registry or the override that it relies on: only the root module's count.")
+    if not version:
+        return Cure.saying(
+            "Give its bazel_dep a version. Only a module with a local, git or archive override needs none."
+        )
+    advice = [
+        "Check the name, and that the registry lists this version. One that is not published needs its --registry, or "
+        "a git_override, archive_override or local_path_override."
+    ]
+    if not isinstance(source, Build):
+        advice.append("If it is new, MODULE.bazel.lock may remember it as missing: --lockfile_mode=refresh asks again.")
+    return Cure.saying(*advice)
 
 
 def yanked_version(suspicion: Suspicion, source: Source) -> Finding | None:

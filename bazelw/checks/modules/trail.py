@@ -17,6 +17,7 @@ _MENTION = re.compile(
     rf"(?<!\S)(?P<path>[^\s'\"]{{0,1000}}?{_STARLARK_FILE})(?::(?P<line>\d{{1,9}}):\d|:(?= ))"
     r"|(?:error loading package|referenced by|from target) '(?P<label>[^'\[]{0,500})'"
 )
+_ABSOLUTE = re.compile(r"(?:[A-Za-z]:)?[/\\][^:]*$")
 _MOST_LINES = 200
 
 
@@ -55,6 +56,6 @@ def _places_in(line: str, failure: Failure, root: str | None) -> Iterator[Place]
             yield Place(owner_of_path(found["label"] if found["label"].startswith("@") else "", root))
         elif found["line"] or line.endswith("in ", 0, found.start()):
             # Only the header's path is known whole, if it holds a space.
-            is_headers = failure.path.endswith(found["path"]) and ": " not in failure.path
+            is_headers = failure.path.endswith(found["path"]) and _ABSOLUTE.match(failure.path)
             path = failure.path if is_headers else found["path"]
             yield Place(owner_of_path(path, root), Location(path, int(found["line"] or 0)))

@@ -215,3 +215,8 @@ def test_plain_declarations_move_to_the_module_file_once(plan):
 )
 def test_only_a_provider_without_a_load_is_blamed_for_an_error_in_its_line(text, symbol):
     assert native_rules.unloaded_provider(starlark.parse(text.encode()), 1) == symbol
+
+
+def test_line_ends_that_bazel_does_not_read_are_named(plan):
+    changed, left = plan({"BUILD": "# Old.\r\rcc_library()\r"}, native_rules.add_missing_loads)
+    assert (changed, left) == ({}, ["BUILD: it is in an encoding, or has line ends, that Bazel does not read"])

@@ -64,6 +64,7 @@ class Draft:
             data = edit(source, *arguments, **keywords)
             self._parsed = reparsed(data)
         except NoEditError as error:
+            self._check(path, source.data)  # That the file may not be edited at all is the better reason.
             raise NoEditError(f"{self.name(path)}: {error}") from None
         self._put(path, source.data, data)
 
@@ -89,11 +90,15 @@ class Draft:
         if real in self._edits:
             self._edits[real] = EditFile(real, self._edits[real].before, new)
             return
-        status = files.status(real)
+        self._check(path, old)
+        self._edits[real] = EditFile(real, old if files.status(real) else None, new)
+
+    def _check(self, path: str, data: bytes) -> None:
+        real = self._real(path)
+        status = None if real in self._edits else files.status(real)
         try:
-            self.limits.check(real, old)
-            if status and (status.st_size != len(old) or not files.is_file(real)):
+            self.limits.check(real, data)
+            if status and (status.st_size != len(data) or not files.is_file(real)):
                 raise NoEditError("it cannot be read whole")
         except NoEditError as error:
             raise NoEditError(f"{self.name(path)}: {error}") from None
-        self._edits[real] = EditFile(real, old if status else None, new)

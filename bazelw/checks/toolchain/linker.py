@@ -23,6 +23,7 @@ class Linker:
     def __init__(self, action: Action, folder: str) -> None:
         self.action, self.folder = action, folder
         self._objects: dict[tuple[str, ...], str] = {}
+        self._outcomes: dict[tuple[str, ...], list[str] | None] = {}
         is_mach_o = os.uname().sysname == "Darwin"
         # A shared object may leave symbols open unless told otherwise.
         self._strict = ["-Wl,-z,defs"] if "-shared" in action.args and not is_mach_o else []
@@ -48,7 +49,10 @@ class Linker:
                 raise InconclusiveError(f"outside Bazel, {self.action.compiler} does not compile a small program")
             self._objects[key] = compiled
         flags = arguments.of_groups(self.action.args, arguments.TARGET, arguments.LINK)
-        return self._link([self._objects[key], *flags, *extra])
+        args = (self._objects[key], *flags, *extra)
+        if args not in self._outcomes:
+            self._outcomes[args] = self._link(args)
+        return self._outcomes[args]
 
     def really_lacks(self) -> list[str] | None:
         """The failed link once more, for every symbol that it lacks and in the linker's own spelling."""

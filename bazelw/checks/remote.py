@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
+import dataclasses
 import re
 
 from bazelw.catalogue.matching import Suspicion
 from bazelw.checks import network
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Build, SavedLog, Source, location_of, needs_build
-from bazelw.model.change import Fix
+from bazelw.model.change import Fix, Level
 from bazelw.model.failure import Kind
 
 # Bazel's own exit codes for a fault of a remote service, and for an eviction.
 _REMOTE_EXIT_CODES = (32, 34, 39)
 _SERVICES = ("remote_cache", "remote_executor", "disk_cache", "remote_http_cache")
+# From Bazel 8 a new command still trusts the files that were lost, and fails in the same way.
+_FORGETS_ONLY_IN_ITS_OWN_RETRY = (8,)
+_OWN_RETRIES = "experimental_remote_cache_eviction_retries"
+_AFTER_BAZELS_OWN_RETRIES = (
+    "Give the cache more room. For now, run bazel clean, and build with --remote_download_outputs=all.",
+)
 _TOOL_FAILED = re.compile(r"\(Exit (?!34\))\d+\)")
 
 
@@ -33,7 +40,15 @@ def remote_fault(suspicion: Suspicion, source: Source) -> Finding | None:
 def remote_cache_evicted(suspicion: Suspicion, source: Source) -> Finding | None:
     if not _is_bazels_word(suspicion, source):
         return None
-    return network.retry_after_a_pause(source.history[suspicion.remedy.id]) if isinstance(source, Build) else Finding()
+    if isinstance(source, SavedLog):
+        return Finding()
+    if source.version < _FORGETS_ONLY_IN_ITS_OWN_RETRY:
+        return network.retry_after_a_pause(source.history[suspicion.remedy.id])
+    if source.options.last(_OWN_RETRIES) != "0":
+        return Finding(["Bazel has tried again by itself already"], advice=_AFTER_BAZELS_OWN_RETRIES)
+    option = source.options.named(_OWN_RETRIES)[-1]
+    fix = dataclasses.replace(Fix.adding(f"--{_OWN_RETRIES}=5"), level=Level.AUTO if option.path else Level.ASK)
+    return Finding([f"{source.origin(option)} sets {option.argument}"], fix=fix, location=location_of(option))
 
 
 @needs_build

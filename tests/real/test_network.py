@@ -118,11 +118,11 @@ def test_hits_survive_the_wrapper(real, cache):
     assert "2 remote cache hit" in real.is_silent("build", cache.flag, "//:b", exit_code=0).stderr
 
 
-@on("6.5.0", "8.7.0")
+@on("7.7.1", "8.7.0")
 def test_evicted_blob(real, cache):
     args = ["build", cache.flag, "--remote_download_minimal", "//:b"]
     if real.major >= 8:  # It would try again by itself.
-        args.append("--experimental_remote_cache_eviction_retries=0")
+        real.write({".bazelrc": "build --experimental_remote_cache_eviction_retries=0\n"})
     for command in (args, ["clean"], args):
         assert real.bazel(*command).returncode == 0
     shutil.rmtree(cache.folder / "cache")

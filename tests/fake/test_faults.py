@@ -94,7 +94,7 @@ def test_deleted_working_folder(user, fake):
 def test_a_teams_slow_pattern_cannot_hang_a_build(user, fake):
     user.write({".bazelw.toml": (VPN_REMEDY % "auto").replace("'corp-mirror'", "'(a+)+b'")})
     fake.plays(fails(f"ERROR: b {'a' * 80}\n" * 3 + COMPILER_KILLED[0][1]), SUCCEEDS)
-    result = user.bazel("build", "--jobs=2", "//:a")
+    result = user.write({".bazelrc": "build --jobs=2\n"}).bazel("build", "//:a")
     assert (result.returncode, result.stderr.count("the remedy vpn failed")) == (0, 1)
 
 

@@ -40,9 +40,10 @@ def test_mistyped_mode_changes_nothing(user, fake, vpn):
 
 
 @pytest.mark.parametrize("fault", [DOWNLOAD_FAILS, COMPILER_KILLED])
-def test_strict_forgives_passing_faults(user, fake, fault):
+def test_strict_forgives_transient_faults(user, fake, fault):
     fake.plays(fault, SUCCEEDS)
-    assert user.bazel("build", "--jobs=8", "//:a", env={"BAZELW_MODE": "strict"}).returncode == 0
+    user.write({".bazelrc": "build --jobs=8\n"})
+    assert user.bazel("build", "//:a", env={"BAZELW_MODE": "strict"}).returncode == 0
 
 
 @pytest.mark.parametrize(("mode", "exit_code"), [("auto", 2), ("strict", 2), ("explain", 0), ("off", 0)])
@@ -63,9 +64,16 @@ def test_a_fix_is_tried_once_and_the_last_exit_code_counts(user, fake, vpn):
 def test_jobs_halve_again_until_one(user, fake):
     fake.plays(COMPILER_KILLED)
     user.configure("max_attempts = 20")
-    result = user.reported("build", "--jobs=4", "//:a")
+    result = user.write({".bazelrc": "build --jobs=4\n"}).reported("build", "//:a")
     assert [argv[-1] for argv in fake.argvs][-1] == "--jobs=1"
     assert "fewer cannot help" in result.said
+
+
+def test_a_typed_number_of_jobs_is_not_overridden_unasked(user, fake):
+    fake.plays(COMPILER_KILLED, SUCCEEDS)
+    result = user.reported("build", "--jobs=4", "//:a")
+    assert (result.returncode, len(fake.builds)) == (1, 1)
+    assert "would override the --jobs=4 that you typed" in result.said
 
 
 def test_attempt_limit(user, fake):

@@ -47,11 +47,11 @@ INTRODUCTION = """\
 | --- | --- |
 | `auto` | applied once its check passes |
 | `ask` | applied after a yes at a terminal, or when the [settings](settings.md) promote it; otherwise advice |
+| `safe-edit`, `unsafe-edit` | [an edit](edits.md), where its place is certain; otherwise advice |
 | `advice` | explained, never applied |
 
-Every `auto` fix has a test in which real Bazel fails and then succeeds. So has every `ask` fix but
-`workspace-disabled` (Bazel 8) and `tls-untrusted` (it needs a certificate in the system's store). The advice on macOS,
-Xcode, CUDA and Android is tested against logs only.
+Every `auto` fix has a test in which real Bazel fails and then succeeds. So has every `ask` fix but `tls-untrusted`,
+which needs a certificate in the system's store. [The limits](../README.md#limits) say what is tested against logs only.
 """
 
 

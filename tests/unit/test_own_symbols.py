@@ -58,6 +58,9 @@ def test_a_prebuilt_archive_counts_for_what_it_defines_and_not_for_what_it_uses(
     subprocess.run("gcc -c -xc one.txt other.txt && ar rcs libsums.a *.o", shell=True, cwd=user.root, check=True)
     assert [claim.path for claim in claims_in(user, {})] == [f"{user.root}/libsums.a"]
     assert claims_in(user, {}, "adler32") == []
+    (user.root / "sysroot/usr/lib").mkdir(parents=True)
+    (user.root / "libsums.a").rename(user.root / "sysroot/usr/lib/libz.a")
+    assert claims_in(user, {}) == []
 
 
 def test_a_declaration_or_an_unfinished_search_is_only_a_doubt(user, monkeypatch):

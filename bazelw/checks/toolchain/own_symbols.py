@@ -29,6 +29,7 @@ _OTHER_LANGUAGES = (".S", ".s", ".asm", ".rs", ".go", ".zig")
 # These hold the text of sources that are generated.
 _TEMPLATES = (".in", ".tpl", ".bzl", "BUILD", ".bazel")
 _SYSTEM_HEADER = re.compile(r"^/|/(?:usr|libc)/include/|/lib/(?:clang|gcc)/")
+_IN_A_SYSROOT = re.compile(r"/usr/lib(?:32|64)?/|/lib/(?:clang|gcc)/")
 _COMMENT = re.compile(r"(?s)/\*.*?\*/|//[^\n]*")
 _OBJECT = re.compile(r"(bazel-out/[^\s:()]{1,500}\.(?:a|lo|o))\b(?:\(([^\s:()/]+\.o)\))?")
 _FUNCTION = re.compile(r"(?m)^(?:\w[\w \t*\"]{0,100}[ *])?([a-z]\w*) ?\(")
@@ -177,7 +178,7 @@ def _search(folders: Sequence[str], names: Sequence[str]) -> _Search:
         for path in listing.paths:
             if time.monotonic() > deadline:
                 return _Search(search.texts, is_whole=False)
-            if path.endswith(_ARCHIVES):
+            if path.endswith(_ARCHIVES) and not _IN_A_SYSROOT.search(path):
                 search.texts[path] = _symbol_index(path)
             elif path.endswith((*_C, *_CXX, *_HEADERS, *_OTHER_LANGUAGES, *_TEMPLATES)):
                 text = files.read_text(path, _LARGEST_FILE)

@@ -28,7 +28,7 @@ def conclude(suspicion: Suspicion, finding: Finding, source: Source, permission:
     fix = finding.fix
     if remedy.fix and not spec.level.is_edit and not (remedy.check and isinstance(source, Build)):
         fix = _as_written(remedy.fix, failure, facts)
-    overridden = _typed_flags_overridden(fix, source) if fix and spec.level is Level.AUTO else []
+    overridden = _typed_flags_overridden(fix, source) if fix else []
 
     def finished(fix: Fix) -> Fix:
         level = _level_of(fix, remedy.fix, permission, overrides=bool(overridden))

@@ -87,13 +87,6 @@ def in_own_file(suspicion: Suspicion, source: Source) -> Finding | None:
     return Finding(location=_innermost(suspicion)) if _is_in_own_file(suspicion, source) else None
 
 
-def language_module(suspicion: Suspicion, source: Source) -> Finding | None:
-    language = "cc" if "action_is_enabled" in suspicion.captured["known"] else "java"
-    if not _is_in_own_file(suspicion, source):
-        return None
-    return Finding(facts={"language": language}, location=_innermost(suspicion))
-
-
 def make_variable(suspicion: Suspicion, source: Source) -> Finding | None:
     name = suspicion.captured["name"]
     if not _is_in_own_file(suspicion, source):

@@ -32,7 +32,7 @@ def conclude(suspicion: Suspicion, finding: Finding, source: Source, permission:
 
     def finished(fix: Fix) -> Fix:
         level = _level_of(fix, remedy.fix, permission, overrides=bool(overridden))
-        return dataclasses.replace(fix, level=level, problems=problems)
+        return dataclasses.replace(fix, level=level, problems=problems, nearer=tuple(map(finished, fix.nearer)))
 
     return Diagnosis(
         remedy=remedy,

@@ -84,6 +84,7 @@ class Fix:
     """Changes, and the problems that they solve. Two fixes are the same if their changes are.
 
     `summary` is for people, and continues "a retry ...". A remembered fix expires when a file in `depends_on` changes.
+    `nearer` are the smaller steps that a search skipped to get here, the smallest first. One of them may do as well.
     """
 
     changes: tuple[Change, ...]
@@ -91,6 +92,7 @@ class Fix:
     level: Level = field(default=Level.AUTO, compare=False)
     depends_on: tuple[str, ...] = field(default=(), compare=False)
     problems: tuple[Problem, ...] = field(default=(), compare=False)
+    nearer: tuple[Fix, ...] = field(default=(), compare=False)
 
     @classmethod
     def adding(cls, *flags: str, startup: tuple[str, ...] = (), depends_on: tuple[str, ...] = ()) -> Fix:

@@ -145,18 +145,18 @@ class Loop:
     def _try_edits(self, chosen: Sequence[Applied], before: Examined) -> Examined:
         """The edits stay only if the build proves each. Otherwise the files are as they were for `before`."""
         try:
-            self._editor.make([applied.fix for applied in chosen], before.build.client)
+            after = self._attempt_with_edits(chosen, before)
         except (JournalError, effects.StepFailedError) as error:
             blocks.show(edit_messages.not_made(mask(str(error))))
             self._offering.declined += [applied.diagnosis for applied in chosen]
             return before
-        self._edit_attempts += 1
-        after = self._attempt_with(chosen, before)
         verdicts = _verdicts(chosen, after)
         helped = [applied for applied, judged in zip(chosen, verdicts, strict=True) if judged.keeps_fix]
         if len(helped) == len(chosen):
+            if len(helped) == 1 and helped[0].fix.level in self._rules.edit_levels:  # A yes is to one diff only.
+                helped[0], after = self._nearest(helped[0], before, after)
             self._editor.keep()
-            self._kept += chosen
+            self._kept += helped
             self._offering.shown.clear()
             return after
         self._editor.take_back()
@@ -168,6 +168,31 @@ class Loop:
             if applied not in helped:
                 _show_taken_back(applied, before, after)
         return self._try_edits(helped, before) if helped else before
+
+    def _nearest(self, best: Applied, before: Examined, after: Examined) -> tuple[Applied, Examined]:
+        """Bisects the steps that were skipped on the way to an edit that helps, and leaves the smallest that does."""
+        skipped, in_place, was_green = best.fix.nearer, best, after.attempt.is_green
+        # The exit code is that of the attempt in which tests ran, so its edit must be the one that stays.
+        while skipped and not self._attempts.tested:
+            middle = len(skipped) // 2
+            trial = dataclasses.replace(best, fix=skipped[middle])
+            in_place, after = trial, self._swap(in_place, trial, before)
+            if after.attempt.is_green or (not was_green and _verdicts([trial], after)[0].keeps_fix):
+                best, skipped = trial, skipped[:middle]
+            else:
+                skipped = skipped[middle + 1 :]
+        return best, after if in_place is best else self._swap(in_place, best, before)
+
+    def _swap(self, old: Applied, new: Applied, before: Examined) -> Examined:
+        self._editor.take_back()
+        before.run.taken_back.append(old.fix)
+        blocks.show(edit_messages.seeking_nearest(new.fix, len(self._attempts) + 1))
+        return self._attempt_with_edits([new], before)
+
+    def _attempt_with_edits(self, chosen: Sequence[Applied], before: Examined) -> Examined:
+        self._editor.make([applied.fix for applied in chosen], before.build.client)
+        self._edit_attempts += 1
+        return self._attempt_with(chosen, before)
 
     def _split(self, chosen: Sequence[Applied]) -> bool:
         """Lets each be tried again alone, unless that is how they came."""

@@ -63,6 +63,10 @@ def one_at_a_time() -> Block:
     return Block("together the edits caused another failure, so they are taken back and tried one at a time")
 
 
+def seeking_nearest(fix: Fix, number: int) -> Block:
+    return Block("looking for the smallest step that builds", [("retry", f"{fix} (attempt {number})")])
+
+
 def left_out_of_patch(count: int) -> Block:
     return Block(f"the patch lacks {count} of the edits, which only a further build can work out; --fix makes them too")
 

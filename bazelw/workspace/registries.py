@@ -13,7 +13,6 @@ from bazelw.workspace import module_file, remote_registry
 from bazelw.workspace.module_file import ModuleFile
 
 _LARGEST_LOCK_FILE = 64 << 20
-_IN_A_ROW = 4
 _MODULE_URL = re.compile(r"/modules/([^/]+)/([^/]+)/MODULE\.bazel$")
 _MODULE_NAME = re.compile(r"[a-z][a-z0-9._-]{0,200}")
 _VERSION = re.compile(r"[A-Za-z0-9][A-Za-z0-9.+-]{0,200}")
@@ -38,15 +37,6 @@ def suits_bazel(compatibility: Sequence[str], bazel_version: tuple[int, ...]) ->
     """By a module's `bazel_compatibility`. An unknown version suits."""
     conditions = filter(None, map(_COMPATIBILITY.fullmatch, compatibility if bazel_version else ()))
     return all(_COMPARISONS[each[1]](bazel_version[:3], tuple(map(int, each.groups()[1:]))) for each in conditions)
-
-
-def spread(versions: Sequence[str]) -> list[str]:
-    """The first few one by one, and then in steps that double, up to the last. So a search takes few builds."""
-    picked, index = [], 0
-    while index < len(versions) - 1:
-        picked.append(versions[index])
-        index += 1 if index < _IN_A_ROW else index
-    return [*picked, *versions[-1:]]
 
 
 def _identifiers(text: str) -> Identifiers:

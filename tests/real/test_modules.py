@@ -127,6 +127,15 @@ def test_a_transitive_module_is_raised_to_the_nearest_release_that_builds(real):
     assert edited(real, UNSAFE) == (dep("poster", "1.0") + dep("ink", "1.3"), 3)
 
 
+def test_among_many_releases_the_nearest_is_found_in_few_builds(real):
+    registry = real.registry()
+    for number in range(17):
+        registry.publish("ink", f"1.{number}", GOOD if number >= 7 else TOO_OLD)
+    registry.publish("poster", "1.0", {"MODULE.bazel": dep("ink", "1.0"), "defs.bzl": LOADS_INK + "size = 1\n"})
+    real.write({"MODULE.bazel": dep("poster", "1.0"), "BUILD": 'load("@poster//:defs.bzl", "size")\n' + NOTE})
+    assert edited(real, UNSAFE) == (dep("poster", "1.0") + dep("ink", "1.7"), 7)
+
+
 def test_a_module_that_another_has_raised_is_lowered_by_an_override(real):
     registry = real.registry()
     registry.publish("ink", "1.0", GOOD)

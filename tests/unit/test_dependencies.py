@@ -9,8 +9,10 @@ import threading
 import pytest
 
 from bazelw.catalogue import builtin
+from bazelw.checks.modules.releases import in_strides
 from bazelw.checks.saved_log import diagnose_log
-from bazelw.workspace.registries import Registries, is_prerelease, spread, suits_bazel
+from bazelw.model.change import Fix
+from bazelw.workspace.registries import Registries, is_prerelease, suits_bazel
 from dev.lab import write_files
 
 REMEDIES = builtin.load()
@@ -122,10 +124,11 @@ def test_what_is_the_users_or_the_machines_gets_no_answer(log):
     assert answers(log) == []
 
 
-def test_far_releases_are_tried_in_steps_that_double():
-    assert spread(list("abcdef")) == list("abcdef")
-    assert spread(list(range(40))) == [0, 1, 2, 3, 4, 8, 16, 32, 39]
-    assert spread([]) == []
+def test_many_releases_are_tried_in_strides_and_none_is_lost():
+    fixes = [Fix.adding(str(number)) for number in range(20)]
+    assert (in_strides(fixes[:7]), in_strides([])) == (fixes[:7], [])
+    assert [fixes.index(fix) for fix in in_strides(fixes)] == [0, 5, 10, 15, 19]
+    assert [step for fix in in_strides(fixes) for step in (*fix.nearer, fix)] == fixes
 
 
 def test_prereleases_and_compatibility():

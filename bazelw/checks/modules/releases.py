@@ -19,9 +19,10 @@ from bazelw.model.failure import Location
 from bazelw.model.owner import Owner
 from bazelw.system.words import listing
 from bazelw.workspace.plans import dependencies
-from bazelw.workspace.registries import is_prerelease, spread, suits_bazel
+from bazelw.workspace.registries import is_prerelease, suits_bazel
 
 _MOST_LISTED = 5
+_STRIDES = 4
 
 
 @dataclass(frozen=True)
@@ -134,12 +135,11 @@ def downgrade(party: Party, source: Source, fitting: str = "") -> Cure:
 
 def candidates(build: Build, module: str, versions: Sequence[str], current: str = "") -> list[str]:
     """Those worth a build, in the order given."""
-    fitting = [
+    return [
         version
         for version in versions
         if (is_prerelease(current) or not is_prerelease(version)) and _suits(build, module, version)
     ]
-    return spread(fitting)
 
 
 def selecting(build: Build, module: str, versions: Sequence[str], sentence: str) -> Cure:
@@ -153,7 +153,17 @@ def selecting(build: Build, module: str, versions: Sequence[str], sentence: str)
         if plan.refusal:
             return Cure([*advice, f"That edit is left to you ({plan.refusal})."])
         fixes += filter(None, [plan.fix(f"with {module} {version}", Level.UNSAFE_EDIT)])
-    return Cure(advice, fixes, [f"{module} {named}"])
+    return Cure(advice, in_strides(fixes), [f"{module} {named}"])
+
+
+def in_strides(fixes: Sequence[Fix]) -> list[Fix]:
+    """Of many, only a few and the last are tried in turn. Each holds those that were skipped to reach it."""
+    stride = max(1, len(fixes) // _STRIDES)
+    stops = sorted({*range(0, len(fixes), stride), len(fixes) - 1}) if fixes else []
+    return [
+        dataclasses.replace(fixes[stop], nearer=tuple(fixes[previous + 1 : stop]))
+        for previous, stop in zip([-1, *stops], stops, strict=False)
+    ]
 
 
 def bazel_dep_line(module: str, version: str, repo_name: str = "") -> str:

@@ -10,6 +10,7 @@ from bazelw.checks.module_facts import module_graph
 from bazelw.checks.ownership import owner_of, owner_of_path
 from bazelw.checks.source import Build, Source
 from bazelw.model.failure import Phase
+from bazelw.model.label import Repo
 from bazelw.model.owner import Owner, OwnerKind
 
 _OTHERS_CODE = (OwnerKind.DEPENDENCY, OwnerKind.GENERATED)
@@ -54,6 +55,24 @@ def dependency_refuses(suspicion: Suspicion, source: Source) -> Finding | None:
     if failure.phase is Phase.ANALYSIS or not _is_a_release(owner, source):
         return None
     return Finding(facts={"dependency": owner.module or str(owner)})
+
+
+def generator(suspicion: Suspicion, source: Source) -> Finding | None:
+    repo = Repo(suspicion.captured["repository"], is_canonical=True)
+    if not repo.extension or repo.is_from_repo_rule:
+        return None
+    if repo.module:
+        cure = f"If the name is from the manual, that may be for another version of {repo.module}: try a newer one."
+    else:
+        cure = "If your extension makes the name from the canonical one, note that Bazel 8 writes + there for ~."
+    return Finding(facts={"short": repo.apparent_name, "extension": repo.extension, "cure": cure})
+
+
+def two_dependencies(suspicion: Suspicion, source: Source) -> Finding | None:
+    user, provider = (Owner.of(Repo(suspicion.captured[key], is_canonical=True)) for key in ("user", "provider"))
+    if user == provider or user.kind not in _OTHERS_CODE or provider.kind not in _OTHERS_CODE:
+        return None
+    return Finding(facts={"user": str(user), "provider": str(provider)})
 
 
 def _is_a_release(owner: Owner, source: Source) -> bool:

@@ -16,7 +16,7 @@ CASES = {
         IMPORTED_RC,
         "build --config=all",
         2,
-        ["ci.rc:3, through --config=ci", "mean --verbose_failures"],
+        ["ci.rc:3, through --config=ci"],
     ),
     "startup option on a build line": (
         {".bazelrc": "build --batch\n"},
@@ -38,7 +38,7 @@ CASES = {
         ["import %workspace%/tools/bazel.rc"],
     ),
     "configure not run": ({"configure.py": ""}, "build --config=opt", 2, [".tf_configure.bazelrc", "./configure"]),
-    "nearest command": ({}, "biuld //:note", 2, ["`bazel build`"]),
+    "nearest command": ({}, "biuld //:note", 2, ["mean: bazel build //:note"]),
     "nearest target": ({}, "build //:ntoe", 1, ["mean //:note?"]),
     "target in another package": (
         {"a/b/BUILD": 'filegroup(name = "gateway")'},

@@ -98,6 +98,9 @@ class Fix:
     def adding(cls, *flags: str, startup: tuple[str, ...] = (), depends_on: tuple[str, ...] = ()) -> Fix:
         return cls((AddFlags(flags, startup),), depends_on=depends_on)
 
+    def __hash__(self) -> int:
+        return hash(self.changes[:2])  # It may have thousands of edits.
+
     def __str__(self) -> str:
         if self.summary:
             return self.summary

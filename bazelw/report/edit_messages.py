@@ -12,7 +12,7 @@ from bazelw.system.masking import mask
 from bazelw.system.words import listing
 
 _MOST_FILES_IN_SHORT = 4
-_MOST_FILES = 30
+_MOST_FILES = 20
 _MOST_LINES = 300
 _LONGEST_LINE = 200
 _LONGEST_COMMAND = 1000

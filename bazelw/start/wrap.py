@@ -11,9 +11,8 @@ from bazelw.config import location
 from bazelw.config.options import Options
 from bazelw.repair import last_good
 from bazelw.repair.run import Run
-from bazelw.start import crossing, handover, hints, run_script, signal
+from bazelw.start import crossing, handover, hints, signal
 from bazelw.start.channel import is_discarded, standard_streams_are_open
-from bazelw.start.run_script import RunScript
 from bazelw.start.runner import Runner
 from bazelw.start.signals import Interrupted
 from bazelw.system import environ, files
@@ -44,8 +43,7 @@ def run(argv: list[str], can_help: bool, options: Options) -> NoReturn:
         if can_help and _is_ours_to_help(bazel, typed, options):
             if bazel.root and files.exists(environ.store_file(bazel.root)):
                 recalled, invocation = crossing.recall(bazel, typed)
-            if _can_watch(bazel, invocation):
-                runner = Runner(bazel, RunScript() if typed.command == "run" else None)
+            if runner := _runner_for(bazel, invocation):
                 runner.may_cut_short = not options.diff
     except Exception as error:
         crossing.report_crash("preparing the command", error)
@@ -65,15 +63,22 @@ def _is_ours_to_help(bazel: Bazel, invocation: Invocation, options: Options) -> 
     return not (may_be_off and crossing.is_off(bazel.root))
 
 
-def _can_watch(bazel: Bazel, invocation: Invocation) -> bool:
-    command = invocation.command or ""
+def _runner_for(bazel: Bazel, invocation: Invocation) -> Runner | None:
+    if not _can_watch(invocation.command or ""):
+        return None
+    if invocation.command != "run":
+        return Runner(bazel, None)
+    from bazelw.start import run_script  # It reads the rc files, which no other good command does.
+
+    return Runner(bazel, run_script.RunScript()) if run_script.can_split(bazel, invocation) else None
+
+
+def _can_watch(command: str) -> bool:
     if command not in _WATCHED and (command in COMMANDS or not _is_mistyped(command)):
         return False
     if not standard_streams_are_open():
         return False
-    if command in ANSWERING:
-        return not is_discarded(2)  # As by a shell's completion, whose queries fail all the time.
-    return command != "run" or run_script.can_split(bazel, invocation)
+    return not (command in ANSWERING and is_discarded(2))  # As by a shell's completion, whose queries often fail.
 
 
 def _is_mistyped(command: str) -> bool:

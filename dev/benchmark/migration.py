@@ -96,6 +96,7 @@ def growth_of_an_edit(bench, packages):
 
 def _time_of_edit(bench, packages):
     bench.lay_out(tree(packages) | {"MODULE.bazel": bazel_dep()})
+    os.sync()  # Or the disk would still be busy with the tree.
     root, started = str(bench.root), time.perf_counter()
     draft = Draft(root)
     native_rules.add_missing_loads(draft, modules.resolve(root, Registries(root)))

@@ -13,6 +13,7 @@ SLOW_AT_START = {
     "start/channel.py": {"fcntl", "termios"},
     "start/handover.py": {"resource"},
     "start/watcher.py": {"threading"},
+    "start/wrap.py": {"bazelw.start"},
     "system/words.py": {"difflib"},
 }
 SLOW_ANYWHERE = "rich"

@@ -24,7 +24,7 @@ _BUILD_HAS_BEGUN = ("Loading:", "INFO: From ", "DEBUG: ", "Computing main repo",
 def load_checks() -> None:
     """So that the diagnosis is ready by the time that Bazel ends."""
     for remedy in builtin.load():
-        if remedy.check and remedy.fix:
+        if remedy.check and remedy.fix and not remedy.fix.level.is_edit:
             engine.check_of(remedy)
 
 

@@ -1,3 +1,3 @@
-"""A drop-in `bazel` that mends or explains known build failures."""
+"""A drop-in `bazel` that fixes or explains known build failures."""
 
 __version__ = "0.2.0"

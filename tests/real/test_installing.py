@@ -1,4 +1,4 @@
-"""Each way of getting bazelw mends a real build from another folder."""
+"""Each way of getting bazelw fixes a real build from another folder."""
 
 import os
 import shutil

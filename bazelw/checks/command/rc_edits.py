@@ -20,7 +20,7 @@ from bazelw.workspace.edit.layout import NoEditError
 
 
 def offering(finding: Finding, build: Build, rejected: Option) -> Finding:
-    """Adds the edit to a finding. Bazel names only the first such flag, so the edit mends the others too."""
+    """Adds the edit to a finding. Bazel names only the first such flag, so the edit corrects the others too."""
     if not rejected.path or build.is_pin_unmet or not _is_outdated(build, rejected.argument):
         return finding
     stale = [option for option in build.options if option.path and _is_safe(build, option.argument)]

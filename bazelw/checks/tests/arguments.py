@@ -25,9 +25,9 @@ def arguments_after_dashes(suspicion: Suspicion, source: Source) -> Finding | No
         return None
     if (words := _as_flags(strays, typed)) is None:
         return None
-    mended = Invocation(typed.startup, typed.command, [*typed.args[: -len(typed.tail)], *words])
-    argv = [*mended.argv, *(["--", *patterns] if patterns else [])]
-    return Finding(facts={"command": typed.command or "", "words": shlex.join(strays), "mended": shlex.join(argv)})
+    corrected = Invocation(typed.startup, typed.command, [*typed.args[: -len(typed.tail)], *words])
+    argv = [*corrected.argv, *(["--", *patterns] if patterns else [])]
+    return Finding(facts={"command": typed.command or "", "words": shlex.join(strays), "corrected": shlex.join(argv)})
 
 
 def _is_pattern(word: str, typed: Invocation) -> bool:

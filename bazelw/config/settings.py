@@ -29,7 +29,6 @@ from bazelw.system.schema import FormatError
 from bazelw.system.words import unknown
 
 VERSION = 1
-_CHANGES_NOTHING = "Until that is corrected, bazelw changes nothing"
 
 
 class _DefaultTargets(msgspec.Struct, forbid_unknown_fields=True):
@@ -96,20 +95,17 @@ def load(root: str | None) -> Settings:
             settings.mode = schema.convert(mode, Mode)
         except FormatError as error:
             settings.mode = Mode.EXPLAIN
-            settings.problems.append(f"BAZELW_MODE: {error} {_CHANGES_NOTHING}")
+            settings.problems.append(_holding_back(f"BAZELW_MODE: {error}"))
     return settings
 
 
 def _read_file(settings: Settings, path: str) -> bool:
     """False if the mode that the file was meant to set is unknown."""
     try:
-        data = Path(path).read_bytes()
-        table = tomli.loads(data.decode(json.detect_encoding(data)))
-        if (version := table.get("version", VERSION)) != VERSION:
-            raise FormatError(f"it has version {version!r}, and this bazelw reads {VERSION}")
+        table = _parse(Path(path).read_bytes())
     except (OSError, ValueError, RecursionError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
-        settings.problems.append(f"{path} is ignored: {cause}. {_CHANGES_NOTHING}")
+        settings.problems.append(_holding_back(f"{path} is ignored: {cause}"))
         return False
     is_mode_known = True
     # [remedies] comes last, since it may name one of the file's own.
@@ -119,9 +115,26 @@ def _read_file(settings: Settings, path: str) -> bool:
             settings.sources[key] = path
         except FormatError as error:
             is_about_mode = _may_hold_back(key, table[key])
-            settings.problems.append(f"{path}: {error}" + (f" {_CHANGES_NOTHING}" if is_about_mode else ""))
+            settings.problems.append(_holding_back(f"{path}: {error}") if is_about_mode else f"{path}: {error}")
             is_mode_known &= not is_about_mode
     return is_mode_known
+
+
+def _holding_back(problem: str) -> str:
+    return f"{problem}{'' if problem.endswith('?') else '.'} Until that is corrected, bazelw changes nothing"
+
+
+def _parse(data: bytes) -> dict[str, Any]:
+    text = data.decode(json.detect_encoding(data)).replace("\r\n", "\n")
+    try:
+        table = tomli.loads(text)
+    except tomli.TOMLDecodeError as error:
+        # An editor does not show a no-break space or a lone carriage return.
+        hidden = [character for character in text if not character.isprintable() and character not in "\t\n"]
+        raise FormatError(f"{error}; the file has the invisible {hidden[0]!a}" if hidden else str(error)) from None
+    if (version := schema.convert({"version": table.get("version", VERSION)}, _File).version) != VERSION:
+        raise FormatError(f"it has version {version}, and this bazelw reads {VERSION}")
+    return table
 
 
 def _may_hold_back(key: str, value: object) -> bool:

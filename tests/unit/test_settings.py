@@ -67,6 +67,18 @@ def test_so_does_a_mode_that_cannot_be_read(user, text):
     assert (found.mode, "changes nothing" in found.problems[0]) == (Mode.EXPLAIN, True)
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('mode =\u00a0"ask"', "the invisible '\\xa0'"),
+        ('mode = "ask"\rremember = true', "the invisible '\\r'"),
+        ('version = "1"', "version: must be a whole number, not text"),
+    ],
+)
+def test_a_mistake_that_is_hard_to_see_is_named(user, text, cause):
+    assert cause in load(user, text).problems[0]
+
+
 def test_only_the_users_own_file_can_consent_to_edits(user):
     user.write({".bazelw.toml": 'mode = "fix"'})
     loaded = settings.load(str(user.root))

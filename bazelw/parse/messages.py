@@ -12,6 +12,10 @@ from bazelw.parse.phases import phase_of
 from bazelw.parse.symbols import missing_symbols
 
 _LOCATION = re.compile(r"ERROR: (\S.{0,1000}?):(\d{1,9}):(\d{1,9}): (?:Couldn't build file .{1,500}?: )?")
+_ROOT = r"(?:/|[A-Za-z]:[/\\])"
+# A path may hold spaces, but then it is absolute, and has no colon or quote at the end of a word.
+_WHOLE_PATH = re.compile(rf"\S+|{_ROOT}(?:(?![:',] ).)*")
+_BEFORE_PATH = re.compile(rf".* (?={_ROOT}(?:(?![:',] ).)*$)|.* ")
 _RULE_KIND = re.compile(r"(?:\(from|in|Executing) (?:(\w+) rule |(genrule) )")
 _FRAME = re.compile(r'File "([^"]+)", line (\d{1,9})(?:, column (\d{1,9}))?(?:, in (\S+))?')
 _STARLARK_ERROR = re.compile(r"Error(?: in \w+)?: ")
@@ -55,7 +59,7 @@ def read_message(kind: Kind, header: str, lines: Sequence[str], context: tuple[s
         output=output,
         context=context,
         phase=phase_of(kind, header, output),
-        location=Location(location[1], int(location[2]), int(location[3])) if location else None,
+        location=Location(_path_in(location[1]), int(location[2]), int(location[3])) if location else None,
         target=Label.parse(target[target.lastindex or 0]) if target else None,
         rule_kind=rule_kind[1] or rule_kind[2] if rule_kind else "",
         traceback=() if action else _traceback_in(output),
@@ -64,6 +68,11 @@ def read_message(kind: Kind, header: str, lines: Sequence[str], context: tuple[s
         symbols=symbols,
         cause=_cause_in(output, bool(action)) or statement,
     )
+
+
+def _path_in(text: str) -> str:
+    """Bazel may name the place only at the end of a sentence, as in "Error loading ..., requested by PATH"."""
+    return text if _WHOLE_PATH.fullmatch(text) else _BEFORE_PATH.sub("", text, count=1)
 
 
 def _kind_of(action: FailedAction) -> Kind:

@@ -234,3 +234,12 @@ def test_a_word_in_brackets_is_no_lost_colour_code():
     log = b"[1A[K[31mERROR: [0m/w/BUILD:1:1: ld terminated with signal 9 [Killed] [Kernel trap]\n"
     [failure] = parse(log, is_saved_log=True)
     assert failure.header == "ERROR: /w/BUILD:1:1: ld terminated with signal 9 [Killed] [Kernel trap]"
+
+
+@pytest.mark.parametrize("path", ["/w/a.bzl", "/my work/a.bzl", "C:/Ana Stone/a.bzl", "@@bazel_tools//:MODULE.bazel"])
+@pytest.mark.parametrize(
+    "sentence", ["", "Error loading '@@x//:e.bzl' for module extensions, requested by ", "/w/BUILD: cannot load: at "]
+)
+def test_a_path_is_never_a_sentence(sentence, path):
+    (failure,) = parse(f"ERROR: {sentence}{path}:19:32: no such file\n".encode())
+    assert failure.location == Location(path, 19, 32)

@@ -26,6 +26,9 @@ _XNNPACK_X86 = {
     "avx512bf16": "-mavx512bf16",
 }
 _XNNPACK_ARM = {"arm_i8mm": "-march=armv8.2-a+i8mm", "arm_bf16": "-march=armv8.2-a+bf16"}
+_WARNINGS_OF_EVERY_COMPILER = frozenset(
+    ["unused-variable", "unused-parameter", "unused-function", "return-type", "reorder", "sign-compare", "switch"]
+)
 _INCLUDABLE = frozenset(
     """algorithm array atomic cassert cctype chrono climits cmath cstddef cstdint cstdio cstdlib cstring ctime exception
     functional iterator limits map memory mutex optional set stdexcept string thread tuple type_traits utility
@@ -62,6 +65,9 @@ def cxx_standard_too_old(suspicion: Suspicion, source: Source) -> Finding | None
     is_set_lower = standards.is_set_lower(source, prefix, wanted)
     advice = standards.advice_for(source, prefix, f"-std=c++{wanted.standard}") if is_set_lower else []
     if isinstance(source, SavedLog):
+        asked = [word for word in suspicion.failure.command if word.startswith("-std=")][-1:]
+        if "name" in suspicion.captured and asked == [f"-std=c++{wanted.standard}"]:
+            return None  # The standard has the name, so only its #include is missing.
         return Finding(facts=facts, advice=advice)
     if source.client.is_running:
         return Finding(facts=facts, fix=standards.fix_while_running(source, suspicion, wanted))
@@ -140,6 +146,9 @@ def werror_new_compiler(suspicion: Suspicion, source: Source) -> Finding | None:
     failure = suspicion.failure
     names = list(dict.fromkeys(_WARNING_AS_ERROR.findall(failure.text)))[:_MOST_WARNINGS]
     if isinstance(source, SavedLog):
+        is_others = failure.is_external or "external/" in suspicion.evidence or "third_party/" in suspicion.evidence
+        if names and not is_others and _WARNINGS_OF_EVERY_COMPILER.issuperset(names):
+            return None
         return Finding(advice=() if names else _LET_ALL_WARNINGS_PASS)
     if not failure.is_external:
         return None

@@ -106,7 +106,9 @@ class Engine:
             return f"it is not for exit code {source.exit_code}"
         kind = Kind.ERROR if failure.kind is Kind.PLAIN else failure.kind
         # A pasted fragment may have lost the header that told its kind.
-        if kind not in match.kinds and (self._is_live or kind in (Kind.WARNING, Kind.TEST)):
+        is_kind_known = self._is_live or kind in (Kind.WARNING, Kind.TEST)
+        is_tools_output = kind.is_action and not any(other.is_action for other in match.kinds)
+        if kind not in match.kinds and (is_kind_known or is_tools_output):
             return f"it is not for the kind {kind.value}"
         if (
             match.first_error_only

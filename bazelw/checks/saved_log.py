@@ -14,9 +14,10 @@ from bazelw.bazel.invocation import Invocation
 from bazelw.catalogue import ranking
 from bazelw.checks.command import implied
 from bazelw.checks.engine import Engine
+from bazelw.checks.ownership import owner_of
 from bazelw.checks.source import SavedLog
 from bazelw.model.diagnosis import Diagnosis
-from bazelw.model.failure import Failure, Kind
+from bazelw.model.failure import Failure, Kind, Phase
 from bazelw.model.mode import Permission
 from bazelw.model.remedy import Remedy
 from bazelw.parse.causes import follows_from
@@ -69,7 +70,7 @@ class _Reading:
         self._weak: list[Diagnosis] = []
         # A fault that Bazel only warns of and works around, like a cache that is down, explains no error.
         self._worked_around: list[Diagnosis] = []
-        self._shows_outcome = self._shows_error = False
+        self._shows_outcome = self._shows_error = self._shows_own_mistake = False
         self._is_telling = False
         self._seen: set[int] = set()
 
@@ -87,6 +88,7 @@ class _Reading:
         self._shows_error |= failure.kind.is_error
         self._is_telling = self._is_telling or implied.is_telling(failure)
         self._shows_outcome |= failure.kind.is_action and bool(failure.output)
+        self._shows_own_mistake |= _is_own_mistake(failure)
 
     def _is_news(self, diagnosis: Diagnosis) -> bool:
         failure = diagnosis.failure
@@ -120,9 +122,9 @@ class _Reading:
     def conclude(self) -> list[Diagnosis]:
         self.end_command(succeeded=False)
         self._certain += [] if self._shows_error else self._worked_around
-        return (
-            ranking.rank(self._certain if self._certain or self._shows_outcome else self._weak) or self._judge_command()
-        )
+        weak = [found for found in self._weak if not (self._shows_own_mistake and _is_an_aside(found.failure))]
+        found = self._certain if self._certain or self._shows_outcome else weak
+        return ranking.rank(_titled_by_problem(found)) or self._judge_command()
 
     def _judge_command(self) -> list[Diagnosis]:
         if self._is_telling or not self._log.invocation:
@@ -131,6 +133,25 @@ class _Reading:
             found for failure in implied.failures_of(self._log.invocation) for found in self._engine.examine(failure)
         ]
         return [dataclasses.replace(diagnosis, evidence=implied.EVIDENCE) for diagnosis in ranking.rank(found)]
+
+
+def _is_an_aside(failure: Failure) -> bool:
+    """It can explain a failed fetch or action, but no mistake in Starlark. A warning about flags can."""
+    return failure.kind is Kind.PRINTED or failure.header.startswith("WARNING: Download from")
+
+
+def _is_own_mistake(failure: Failure) -> bool:
+    if failure.kind is not Kind.ERROR:
+        return False
+    if failure.traceback:
+        return failure.phase in (Phase.LOADING, Phase.ANALYSIS) and owner_of(failure).is_users
+    return failure.cause.startswith("syntax error at")
+
+
+def _titled_by_problem(diagnoses: Sequence[Diagnosis]) -> list[Diagnosis]:
+    """Diagnoses with one title share a message, and so should those of one problem."""
+    titles = {diagnosis.problems: diagnosis.title for diagnosis in reversed(diagnoses)}
+    return [dataclasses.replace(diagnosis, title=titles[diagnosis.problems]) for diagnosis in diagnoses]
 
 
 def _add(diagnoses: list[Diagnosis], diagnosis: Diagnosis) -> None:

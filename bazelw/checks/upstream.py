@@ -16,6 +16,7 @@ from bazelw.model.owner import Owner, OwnerKind
 _OTHERS_CODE = (OwnerKind.DEPENDENCY, OwnerKind.GENERATED)
 _TOOL = re.compile(r"bazel-out/[^/\s]+/bin/(external/[\w.~+-]+/)")
 _FRAME_IN_RUNFILES = re.compile(r'File "[^"]*\.runfiles/([\w.~+-]+)/')
+_FRAME_OF_TOOL = re.compile(r'File "[^"]*(?:\.runfiles|external)/')
 _CRATE = re.compile(r"__(?P<name>[\w-]+)-(?P<version>\d+\.\d+\.\d+)")
 
 
@@ -25,6 +26,8 @@ def tool_of_dependency(suspicion: Suspicion, source: Source) -> Finding | None:
     tool = _TOOL.search(" ".join([*failure.command[:1], *failure.output]))
     if not tool or "_main" in _FRAME_IN_RUNFILES.findall(failure.text):
         return None
+    if "SyntaxError" in suspicion.evidence and not _FRAME_OF_TOOL.search(failure.text):
+        return None  # It is in a file that the tool was given.
     owner = owner_of_path(tool[1])
     return Finding(facts={"dependency": owner.module or str(owner)}) if _is_a_release(owner, source) else None
 

@@ -8,7 +8,7 @@ from bazelw.bazel import flags
 from bazelw.bazel.locate import Search
 from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
-from bazelw.checks.modules import releases
+from bazelw.checks.modules import ages, releases
 from bazelw.checks.ownership import owner_of
 from bazelw.checks.source import Build, SavedLog, Source, needs_build
 from bazelw.model.owner import Owner, OwnerKind
@@ -70,6 +70,8 @@ def wrong_version(suspicion: Suspicion, source: Source) -> Finding | None:
         return None  # Outside that file it is undefined in every release.
     if suspicion.captured.get("for_rules") and ".bzl" not in suspicion.evidence:
         return None  # No release has it in a BUILD file.
+    if (parameter := suspicion.captured.get("parameter")) and not ages.is_bazels_name(parameter):
+        return None  # Bazel has found the word that it misspells.
     if "check failed" in suspicion.evidence and any("not compatible with module" in line for line in failure.context):
         return None
     age = next((age for age, signs in _SIGNS_OF_AGE.items() if re.search(signs, failure.text)), None)

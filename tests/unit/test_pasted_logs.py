@@ -99,3 +99,40 @@ ERROR: Error computing the main repository mapping: error executing MODULE.bazel
 def test_the_version_is_read_from_the_log(line):
     assert ids_of(f"{line.format('8.1.0')}\n{LOG}") == ["starlark-api-removed"]
     assert ids_of(f"{line.format('7.4.1')}\n{LOG}") == []
+
+
+MIRROR_DOWN = "WARNING: Download from https://mirror.example/a.zip failed: Unknown host: mirror.example\n"
+
+
+@pytest.mark.parametrize(
+    ("error", "ids"),
+    [
+        ("ERROR: /w/BUILD:5:5: syntax error at 'deps': expected ,", []),
+        (LOG.replace("Error: 'struct' value has no field or method 'to_json'", "Error in fail: set a port"), []),
+        ("ERROR: /w/BUILD:1:1: //:a depends on @a//:a in repository @a which failed to fetch", ["network-unreachable"]),
+    ],
+)
+def test_a_warning_explains_only_an_error_that_gives_no_cause(error, ids):
+    assert ids_of(MIRROR_DOWN + error) == ids
+
+
+def test_a_failed_search_after_an_error_is_no_missing_target():
+    assert ids_of("INFO: Found 0 targets...") == ["missing-target"]
+    assert ids_of("ERROR: /w/BUILD:5:5: name 'x' is not defined\nINFO: Found 0 targets...") == []
+
+
+def test_missing_loads_share_a_message():
+    log = "ERROR: /w/a/BUILD:1:1: name 'sh_test' is not defined\nERROR: /w/b/BUILD:1:1: name 'py_test' is not defined"
+    assert ids_of(log) == ["native-rule-removed"]
+
+
+def test_a_helper_of_skylib_fails_for_its_caller():
+    log = """\
+ERROR: /w/BUILD:3:10: in stamp rule //:app:
+Traceback (most recent call last):
+\tFile "/o/external/rules_ink+/stamp.bzl", line 2, column 24, in _impl
+\tFile "/o/external/bazel_skylib+/lib/versions.bzl", line 55, column 22, in _parse_bazel_version
+Error in int: empty string
+"""
+    (diagnosis,) = diagnose_log(io.BytesIO(log.encode()), builtin.load(), {}, None)
+    assert diagnosis.title.startswith("the error is in rules_ink")

@@ -23,7 +23,9 @@ from bazelw.system.words import listing
 def missing_target(suspicion: Suspicion, source: Source) -> Finding | None:
     invocation = source.invocation
     if invocation is None:
-        return None if "No test targets" in suspicion.evidence else Finding()
+        follows_error = any(line.startswith("ERROR") for line in suspicion.failure.context)
+        is_consequence = "No test targets" in suspicion.evidence or ("Found 0" in suspicion.evidence and follows_error)
+        return None if is_consequence else Finding()
     if not missing.names_none(invocation):
         return None
     command = invocation.command or "build"

@@ -20,6 +20,7 @@ from bazelw.workspace import starlark
 from bazelw.workspace.plans import dependencies, native_rules
 from bazelw.workspace.plans.native_rules import HOMES
 
+_FOR_ALL_FILES = "For every such file at once, run the command with bazelw --fix."
 _CALL = re.compile(r"(?m)^\s*(?:native\.)?(\w+)\(")
 
 
@@ -27,7 +28,7 @@ def native_rule_removed(suspicion: Suspicion, source: Source) -> Finding | None:
     failure, symbol = suspicion.failure, suspicion.captured.get("symbol")
     if any("syntax error" in line for line in (*failure.context, *failure.lines)):
         return None  # After one, any name may seem undefined.
-    if symbol and symbol not in HOMES and "removed" not in suspicion.evidence:
+    if symbol and symbol not in HOMES and "removed, add the following" not in suspicion.evidence:
         return None
     build = source if isinstance(source, Build) else None
     frames = [frame.location for frame in failure.traceback if not frame.location.path.startswith("/virtual_builtins")]
@@ -47,6 +48,8 @@ def native_rule_removed(suspicion: Suspicion, source: Source) -> Finding | None:
     if not build or not location or not _covers(plan, failure, location, owner):
         if not owner.is_users:
             return releases.with_other_releases(Finding(facts=facts, advice=advice, location=location), owner, source)
+        if not build:
+            return Finding(facts=facts, advice=advice and [*advice, _FOR_ALL_FILES], location=location, subject="loads")
         notes = Plan(left=tuple(text for text in plan.left if _concerns(text, file, symbol))).notes
         return Finding(facts=facts, advice=advice, notes=notes, location=location)
     if (count := sum(not edit.path.endswith("MODULE.bazel") for edit in plan.edits)) > 1:

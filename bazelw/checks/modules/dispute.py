@@ -24,18 +24,20 @@ _BUILT_IN_CALL = re.compile(r"Error in \w+: \w+\(\) got unexpected")
 _MODULE_DIRECTIVE = re.compile(r"in call to (?:bazel_dep|module|use_\w+|\w+_override)\(\)")
 _OF_THE_MACHINE = re.compile(
     r"java\.\w+\.|Exception|\(Exit \d|Error in (?:download\w*|execute|read|extract|patch|symlink|file|template|path"
-    r"|delete|watch\w*|glob|repository_rule): "
+    r"|delete|watch\w*|glob|repository_rule|decode): "
 )
 _BAD_ARGUMENT = re.compile(
     r"unsupported (?:binary operation|comparison)|(?:got|expected) (?:value|element) of type|missing \d+ required"
     r"|not iterable|positional argument|multiple values|invalid (?:label|target|rule name)|mandatory|conflicts with"
     r"|already|declared provider|'(?:NoneType|select|list|string|dict)' value|duplicated|for dict|want "
+    r"|invalid base-\d+ literal|may not be empty|\$\(\w+\) expression"
 )
 _ABOUT_BAZEL = re.compile(r"[Bb]azel(?:'s)? (?:version|release|\d)|version of [Bb]azel|--(?:no)?incompatible_")
 _OUT_OF_DATE = re.compile(
     r"supports a maximum|(?:file|open|report) (?:an? |this as an? )?(?:issue|bug)|[Ii]nternal error"
     r"|(?:[Uu]nknown|[Uu]nsupported|[Uu]nrecognized) (?:\w+ ){0,2}version|non-root module"
 )
+_SKYLIB_HELPER = re.compile(r"/bazel_skylib[\w.~+]*/lib/")
 _RING = re.compile(r"(?:\.->|\|  |`--) (@{0,2}[\w.~+-]*//)")
 _WITHDRAWN = re.compile(r"deprecated|(?:been|was|is) (?:removed|moved|renamed)|no longer")
 
@@ -201,7 +203,14 @@ def _of_crash(dispute: Dispute, evidence: str) -> Dispute | None:
     is_users_call = dispute.trail[-1].owner.kind is not OwnerKind.BAZEL and caller and caller.owner.is_users
     if _OF_THE_MACHINE.search(evidence) or dispute.user.owner.kind is OwnerKind.MACHINE:
         return None
+    if caller and not caller.owner.is_users and _is_helper(dispute.trail[-1]):
+        return Dispute(caller, dispute.trail)
     return None if is_users_call and _BAD_ARGUMENT.search(evidence) else dispute
+
+
+def _is_helper(place: Place) -> bool:
+    """Skylib's functions for paths, versions and the like fail over what they are given."""
+    return bool(place.location and _SKYLIB_HELPER.search(place.location.path))
 
 
 def _of_cycle(failure: Failure, root: str | None) -> Dispute | None:

@@ -1,11 +1,11 @@
 """Whether the output of a command that succeeded is worth loading the catalogue for.
 
-The texts to look for are derived from the remedies that hold for exit code 0, and cached until a file changes.
+The texts to look for are derived from the remedies that hold for exit code 0, and cached until the catalogue changes.
 """
 
 import os
 
-from bazelw.catalogue.location import remedy_files
+from bazelw.catalogue.location import theme_folders
 from bazelw.start import crossing
 from bazelw.system import environ, files
 
@@ -17,8 +17,9 @@ def are_in(output: bytes, team_hints: list[str]) -> bool:
 
 
 def _of_catalogue() -> list[str]:
-    statuses = list(filter(None, map(files.status, remedy_files())))
-    stamp = f"{len(statuses)} {sum(status.st_size + status.st_mtime_ns for status in statuses)}"
+    # git and pip replace a file to change it, which dates its folder.
+    statuses = list(filter(None, map(files.status, theme_folders())))
+    stamp = f"{len(statuses)} {sum(status.st_ctime_ns for status in statuses)}"
     path = os.path.join(environ.cache_folder(), "hints-1")
     # The stamp comes last, so that a file which was cut short does not count.
     *hints, cached_stamp = files.read_text(path).split("\0")

@@ -28,8 +28,9 @@ def sabotaged(user, patch, *args):
         "from bazelw.checks import engine; engine._CHECK_SECONDS = 0.1",
         "import os; os.pipe = lambda: os.close(-1)",
         "import sys; sys.modules['psutil'] = None",
+        "import sys; sys.modules['bazelw.start.hints'] = None",
     ],
-    ids=["check", "parser", "renderer", "hanging check", "no pipe", "lost dependency"],
+    ids=["check", "parser", "renderer", "hanging check", "no pipe", "lost dependency", "lost module"],
 )
 def test_bug_costs_one_line(user, fake, patch):
     fake.plays([("out", "result\n"), *COMPILER_KILLED])

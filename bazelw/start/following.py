@@ -1,0 +1,100 @@
+"""Follows a Bazel that has started to its end: calls for a repair if one may be needed, and keeps the records."""
+
+from __future__ import annotations
+
+import os
+
+from bazelw.bazel.invocation import ANSWERING, BUILDING, Invocation
+from bazelw.bazel.locate import Bazel
+from bazelw.config import location
+from bazelw.config.options import Options
+from bazelw.repair import last_good
+from bazelw.repair.run import Run
+from bazelw.start import crossing, hints, signal
+from bazelw.start.runner import Runner
+from bazelw.start.signals import Interrupted
+from bazelw.system import environ
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+    from bazelw.repair.store import Remembered
+
+_USUAL_MODES = ("", "auto", "fix", "strict")
+
+
+def follow(runner: Runner, recalled: list[Remembered], options: Options) -> NoReturn:
+    try:
+        status = _watch(runner, recalled, options)
+    except Interrupted:
+        status = -signal.SIGTERM
+    _finish(runner, status)
+
+
+def _watch(runner: Runner, recalled: list[Remembered], options: Options) -> int:
+    """Returns the exit code, or minus the signal to die by."""
+    first = runner.runs[0]
+    # The settings are read while Bazel starts, so that a typo in them is told before its output.
+    team_hints = crossing.read_settings(runner.bazel.root) if _needs_settings(runner.bazel, first.typed) else []
+    runner.wait()
+    if runner.is_stopped or not _needs_a_look(first, team_hints):
+        return first.status
+    return crossing.repair(runner, recalled, options)
+
+
+def _needs_settings(bazel: Bazel, typed: Invocation) -> bool:
+    if typed.command in ANSWERING:
+        return False  # It may well end before they are read.
+    return bool(location.paths(bazel.root)) or location.mode_variable() not in _USUAL_MODES
+
+
+def _needs_a_look(run: Run, team_hints: list[str]) -> bool:
+    if run.typed.command in ANSWERING:
+        return bool(run.status)
+    # A flag can hide the warning that nothing was built.
+    has_no_target = run.typed.command == "build" and not (run.typed.targets or run.typed.tail)
+    return bool(run.status) or has_no_target or hints.are_in(run.capture.whole(), team_hints)
+
+
+def _finish(runner: Runner, status: int) -> NoReturn:
+    status = runner.status_after_signal(status)
+    _forget_last_failure(runner, status)
+    is_reported = _is_to_be_reported(runner.runs, status)
+    if is_reported or (status and any(run.is_final for run in runner.runs)):
+        crossing.publish(runner.runs, status, runner.bazel.root, is_reported)
+    if status == 0 and not environ.in_ci():
+        _note_good_build(runner.bazel, runner.runs[-1])
+    runner.finish(status)
+
+
+def _note_good_build(bazel: Bazel, run: Run) -> None:
+    if not bazel.root or run.typed.command not in BUILDING:
+        return
+    try:
+        build = last_good.GoodBuild.of(bazel.root, run.typed, run.started)
+        if not last_good.renew(bazel.root, bazel, run.typed, build) and last_good.can_be_saved():
+            crossing.record_setup(bazel.root, bazel, run.typed, build)
+    except OSError:
+        pass  # A later failure then goes without its `changed` row.
+    except Exception as error:
+        crossing.report_crash("the record of a good build", error)
+
+
+def _forget_last_failure(runner: Runner, status: int) -> None:
+    """A command that was stopped, or a good query, says nothing of the build that failed."""
+    if not (runner.bazel.root and runner.runs) or runner.is_stopped:
+        return
+    if status or runner.runs[0].typed.command not in ANSWERING:
+        try:
+            os.unlink(environ.last_failure_file(runner.bazel.root))
+        except OSError:
+            pass
+
+
+def _is_to_be_reported(runs: list[Run], status: int) -> bool:
+    has_diagnosis = any(run.diagnoses for run in runs)
+    if runs and runs[0].typed.command in ANSWERING and not has_diagnosis:
+        return False  # A job's `bazel info` must not replace the report of its build.
+    is_on_github = os.environ.get("GITHUB_ACTIONS") == "true"
+    return bool(os.environ.get("BAZELW_REPORT")) or (is_on_github and (has_diagnosis or status != 0))

@@ -22,9 +22,10 @@ _BUILD_HAS_BEGUN = ("Loading:", "INFO: From ", "DEBUG: ", "Computing main repo",
 
 
 def load_checks() -> None:
-    """So that the diagnosis is ready by the time that Bazel ends."""
+    """So that the diagnosis is ready by the time that Bazel ends. Only a failed action leaves time for that."""
     for remedy in builtin.load():
-        if remedy.check and remedy.fix and not remedy.fix.level.is_edit:
+        adds_flags = remedy.fix and not remedy.fix.level.is_edit
+        if remedy.check and adds_flags and all(kind.is_action for kind in remedy.match.kinds):
             engine.check_of(remedy)
 
 

@@ -37,7 +37,7 @@ def succeeds(*argv: str) -> bool:
 
 def seconds_to_start(python: str) -> float:
     started = time.perf_counter()
-    succeeds(python, "-IS", "-c", "")
+    succeeds(python, "-IS", "-c", "import binascii, os, select")  # Some builds have these built in.
     return time.perf_counter() - started
 
 
@@ -46,7 +46,7 @@ def quickest_python() -> str:
     # On macOS that path may open a dialog that offers to install Xcode.
     if sys.platform != "linux" or not succeeds(SYSTEM_PYTHON, "-I", "-c", f"import ensurepip; {IS_NEW_ENOUGH}"):
         return sys.executable
-    pairs = [(seconds_to_start(python), python) for _ in range(9) for python in (sys.executable, SYSTEM_PYTHON)]
+    pairs = [(seconds_to_start(python), python) for _ in range(15) for python in (sys.executable, SYSTEM_PYTHON)]
     return min(pairs)[1]
 
 

@@ -17,19 +17,21 @@ from bazelw.system import environ
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import NoReturn
-
     from bazelw.repair.store import Remembered
 
 _USUAL_MODES = ("", "auto", "fix", "strict")
 
 
-def follow(runner: Runner, recalled: list[Remembered], options: Options) -> NoReturn:
+def follow(runner: Runner, recalled: list[Remembered], options: Options) -> int:
+    """Returns the status to end with. The runner has no run if a signal came before Bazel could start."""
+    runner.may_cut_short = not options.diff
     try:
-        status = _watch(runner, recalled, options)
+        status = _watch(runner, recalled, options) if runner.runs else -signal.SIGTERM
     except Interrupted:
         status = -signal.SIGTERM
-    _finish(runner, status)
+    status = runner.status_after_signal(status)
+    _keep_records(runner, status)
+    return status
 
 
 def _watch(runner: Runner, recalled: list[Remembered], options: Options) -> int:
@@ -57,15 +59,13 @@ def _needs_a_look(run: Run, team_hints: list[str]) -> bool:
     return bool(run.status) or has_no_target or hints.are_in(run.capture.whole(), team_hints)
 
 
-def _finish(runner: Runner, status: int) -> NoReturn:
-    status = runner.status_after_signal(status)
+def _keep_records(runner: Runner, status: int) -> None:
     _forget_last_failure(runner, status)
     is_reported = _is_to_be_reported(runner.runs, status)
     if is_reported or (status and any(run.is_final for run in runner.runs)):
         crossing.publish(runner.runs, status, runner.bazel.root, is_reported)
     if status == 0 and not environ.in_ci():
         _note_good_build(runner.bazel, runner.runs[-1])
-    runner.finish(status)
 
 
 def _note_good_build(bazel: Bazel, run: Run) -> None:

@@ -1,64 +1,47 @@
-"""Runs Bazel, once or several times, relays its output, and ends as it ended."""
+"""Runs Bazel, once or several times, and relays its output."""
 
 from __future__ import annotations
 
 import time
 
-from bazelw.bazel.invocation import BUILDING
+from bazelw.bazel.invocation import BUILDING, Invocation
 from bazelw.repair.run import Run
-from bazelw.start import crossing, handover, signal
+from bazelw.start import crossing, signal
 from bazelw.start.channel import stdout_position
 from bazelw.start.child import Child
 from bazelw.start.signals import Signals
+from bazelw.start.starter import Starter
 from bazelw.start.watcher import Watcher
-from bazelw.system import notice
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import NoReturn
-
-    from bazelw.bazel.invocation import Invocation
-    from bazelw.bazel.locate import Bazel
-    from bazelw.start.run_script import RunScript
 
 _INTERRUPTED = 8
 _LOCK_NOTICE_WITHIN = 4096
 
 
 class Runner:
-    """With a `script` the command is a `run`, whose program starts only at the finish."""
-
-    def __init__(self, bazel: Bazel, script: RunScript | None) -> None:
-        self.bazel, self._script = bazel, script
+    def __init__(self, starter: Starter) -> None:
+        self._starter, self._signals, self.bazel = starter, starter.signals, starter.bazel
         self.runs: list[Run] = []
         self.may_cut_short = True
-        self._signals = Signals()
         self._watcher: Watcher | None = None
         self._has_named_lock_holder = False
 
     def run(self, typed: Invocation, invocation: Invocation) -> Run:
-        run = self.start(typed, invocation)
+        run = self.adopt(self._starter.start(invocation), typed, invocation)
         self.wait()
         return run
 
-    def start(self, typed: Invocation, invocation: Invocation) -> Run:
-        started, argv = time.time(), (self._script.requested_in(invocation) if self._script else invocation).argv
-        self._stdout_before = stdout_position()
-        try:
-            self._child = Child(self.bazel.program, argv, self.bazel.environment(watching=True), self._signals)
-        except OSError as error:
-            notice.say(f"warning: cannot watch Bazel's output, so it runs unaided: {error.strerror}")
-            self._signals.restore()
-            handover.become(self.bazel.program, invocation.argv, self.bazel.environment())
-        self.runs.append(Run(len(self.runs) + 1, typed, invocation, started))
+    def adopt(self, child: Child, typed: Invocation, invocation: Invocation) -> Run:
+        """Takes over the Bazel that has just been started."""
+        self._child = child
+        self.runs.append(Run(len(self.runs) + 1, typed, invocation, self._starter.started))
         return self.runs[-1]
 
     def wait(self) -> None:
         run = self.runs[-1]
         run.status = self._child.relay(self._observe)
         run.seconds, run.lost_its_reader = time.time() - run.started, self._child.channel.is_broken
-        if self._stdout_before:
-            run.wrote_to_stdout = stdout_position() != self._stdout_before
+        if self._starter.stdout_before:
+            run.wrote_to_stdout = stdout_position() != self._starter.stdout_before
         if self._watcher:
             self._watcher.stop(will_diagnose=bool(run.status) and not self._signals.received)
             self._watcher = None
@@ -90,7 +73,7 @@ class Runner:
 
     def status_after_signal(self, status: int) -> int:
         """What bare Bazel makes of the user's signal, though the child got a SIGTERM, or none was running."""
-        signum, would_start_program = self._signals.received, self._script and status == 0
+        signum, would_start_program = self._signals.received, self._starter.script and status == 0
         if not signum or not (status < 0 or status == _INTERRUPTED or would_start_program):
             return status
         if signum == signal.SIGHUP:
@@ -98,11 +81,3 @@ class Runner:
         if status < 0 and self.runs and self.runs[-1].status == status:
             return -signum if status == -signal.SIGTERM else status
         return _INTERRUPTED
-
-    def finish(self, status: int) -> NoReturn:
-        if self._script and status == 0:
-            self._signals.restore()
-            self._script.start()
-        elif self._script:
-            self._script.discard()
-        handover.finish(status)

@@ -9,8 +9,8 @@ from bazelw.config import location
 from bazelw.config.options import Options
 from bazelw.start import crossing, handover, signal
 from bazelw.start.channel import is_discarded, standard_streams_are_open
-from bazelw.start.runner import Runner
 from bazelw.start.signals import Interrupted
+from bazelw.start.starter import Starter
 from bazelw.system import environ, files
 from bazelw.system.words import nearest
 
@@ -33,29 +33,30 @@ def run(argv: list[str], can_help: bool, options: Options) -> NoReturn:
         handover.finish(error.exit_code)
     typed = invocation = Invocation.parse(argv)
     recalled: list[Remembered] = []
-    runner = None
+    starter = None
     try:
         if can_help and _is_ours_to_help(bazel, typed, options):
             if bazel.root and files.exists(environ.store_file(bazel.root)):
                 recalled, invocation = crossing.recall(bazel, typed)
-            if runner := _runner_for(bazel, invocation):
-                runner.may_cut_short = not options.diff
+            starter = _starter_for(bazel, invocation)
     except Exception as error:
         crossing.report_crash("preparing the command", error)
-    if not runner:
+    if not starter:
         handover.become(bazel.program, invocation.argv, bazel.environment())
     try:
-        runner.start(typed, invocation)
+        child = starter.start(invocation)
     except Interrupted:
-        runner.finish(runner.status_after_signal(-signal.SIGTERM))
+        child = None
     try:
-        from bazelw.start import following  # It loads while Bazel starts.
+        # These load while Bazel starts.
+        from bazelw.start import following, runner
     except Exception as error:
         crossing.report_crash("loading bazelw", error)
-        runner.may_cut_short = False
-        runner.wait()
-        runner.finish(runner.status_after_signal(runner.runs[0].exit_code))
-    following.follow(runner, recalled, options)
+        starter.finish(child.relay(lambda _: None) if child else -signal.SIGTERM)
+    watched = runner.Runner(starter)
+    if child:
+        watched.adopt(child, typed, invocation)
+    starter.finish(following.follow(watched, recalled, options))
 
 
 def _is_ours_to_help(bazel: Bazel, invocation: Invocation, options: Options) -> bool:
@@ -69,14 +70,14 @@ def _is_ours_to_help(bazel: Bazel, invocation: Invocation, options: Options) -> 
     return not (may_be_off and crossing.is_off(bazel.root))
 
 
-def _runner_for(bazel: Bazel, invocation: Invocation) -> Runner | None:
+def _starter_for(bazel: Bazel, invocation: Invocation) -> Starter | None:
     if not _can_watch(invocation.command or ""):
         return None
     if invocation.command != "run":
-        return Runner(bazel, None)
+        return Starter(bazel, None)
     from bazelw.start import run_script  # It reads the rc files, which no other good command does.
 
-    return Runner(bazel, run_script.RunScript()) if run_script.can_split(bazel, invocation) else None
+    return Starter(bazel, run_script.RunScript()) if run_script.can_split(bazel, invocation) else None
 
 
 def _can_watch(command: str) -> bool:

@@ -3,8 +3,6 @@
 import os
 import sys
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from bazelw.system import environ, files, log, notice
 from bazelw.system.masking import printable
@@ -23,15 +21,6 @@ def report(step: str, error: Exception) -> None:
     log.warn(f"{step} failed ({summary})" + (f"; the traceback is in {path}" if path else ""))
     if log.is_debugging():
         notice.write(_tracebacks[summary])
-
-
-@contextmanager
-def guarded(step: str) -> Iterator[None]:
-    """A bug inside is reported, and the command goes on without that step."""
-    try:
-        yield
-    except Exception as error:
-        report(step, error)
 
 
 def _write_log(text: str) -> str | None:

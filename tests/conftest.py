@@ -38,3 +38,12 @@ def user(tmp_path):
 def require(is_there, what):
     if not is_there:
         (pytest.fail if IN_CI else pytest.skip)(f"{what} is missing; `make test` installs it")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--seeds", type=int, default=6, help="how many generated workspaces to try with real Bazel")
+
+
+def pytest_generate_tests(metafunc):
+    if "seed" in metafunc.fixturenames:
+        metafunc.parametrize("seed", range(metafunc.config.getoption("seeds")))

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import base64
+import contextlib
 import os
+import re
 import tempfile
 from functools import cached_property
 
-from bazelw.bazel import flags, installs, output_base, pin, traces
+from bazelw.bazel import flags, installs, lock_file, output_base, pin, traces
+from bazelw.bazel.batch import Batch
 from bazelw.bazel.invocation import Invocation
 from bazelw.bazel.locate import Bazel
 from bazelw.bazel.rc import Option, Options, RcFiles
@@ -15,10 +18,12 @@ from bazelw.system import process
 
 # These choose the targets or change the output that a check must read. The platform's config is spelled out.
 _NOT_PASSED_ON = (
-    *("target_pattern_file", "color", "curses", "fetch", "enable_platform_specific_config"),
+    *("target_pattern_file", "color", "curses", "enable_platform_specific_config"),
     *("output", "output_file", "query_file", "universe_scope"),  # Of a query that failed.
 )
-_CONFIGURED = ("aquery", "cquery")
+_CONFIGURED = ("aquery", "cquery", "build", "test")
+# A flag that is newer than the table is passed on to a query if it may be a limit.
+_MAY_BE_A_LIMIT = re.compile(r"download|fetch|registr|lockfile|vendor|repo")
 
 
 class Client:
@@ -27,6 +32,7 @@ class Client:
     def __init__(self, bazel: Bazel, invocation: Invocation, is_running: bool = False) -> None:
         self.bazel, self.invocation, self.is_running = bazel, invocation, is_running
         self._replies: dict[tuple[str, ...], process.Result] = {}
+        self.batch = Batch()
 
     @cached_property
     def rc(self) -> RcFiles:
@@ -43,20 +49,25 @@ class Client:
     def ask(self, *arguments: str, seconds: float = 20) -> process.Result:
         """As `run`, but the lock file stays as it is, and the reply is kept for checks that put the same question."""
         if arguments not in self._replies:
-            with traces.lock_file_kept(None if self.is_running else self.bazel.root):
+            with self.lock_file_kept():
                 self._replies[arguments] = self.run(*arguments, seconds=seconds)
         return self._replies[arguments]
 
-    def run(self, *arguments: str, seconds: float) -> process.Result:
+    def lock_file_kept(self) -> contextlib.AbstractContextManager[None]:
+        if self.is_running or not self.bazel.root:
+            return contextlib.nullcontext()
+        return lock_file.kept(self.bazel.root, self._output_base)
+
+    def run(self, *arguments: str, seconds: float, most_output: int = process.MOST_OUTPUT) -> process.Result:
         """With the user's startup options, since any other would restart the server. The user's logs are left alone."""
         if self.is_running or self.invocation.reads_once:
-            return process.Result(None)
+            return process.Result(None, stderr="Bazel cannot be asked")
         command = Invocation(self.invocation.startup, arguments[0], arguments[1:])
-        in_force = self._traces_in_force(command)
+        in_force, env = self._traces_in_force(command), self.bazel.environment(watching=True)
         try:
             with tempfile.TemporaryDirectory(prefix="bazelw-") as scratch, traces.logs_set_aside(self._output_base):
                 argv = command.adding(traces.diverting_flags(arguments[0], in_force, scratch)).argv
-                return process.run([self.bazel.program, *argv], seconds, env=self.bazel.environment(watching=True))
+                return process.run([self.bazel.program, *argv], seconds, env=env, most_output=most_output)
         except OSError as error:
             return process.Result(None, stderr=str(error))
 
@@ -108,7 +119,7 @@ class Client:
         return base64.b64decode(reply.stdout + "==") if reply.ok else b""
 
     def flags_for(self, command: str) -> list[str]:
-        """What makes `aquery`, `cquery` or `query` see the build as it was, so that the analysis cache survives."""
+        """What makes another command see the build as it was: within the same limits, and with its analysis cache."""
         read_anyway = {id(option) for option in self.rc.in_force(Invocation((), command, ()))}
         wanted = [option for option in self.options if id(option) not in read_anyway and self._passes(option, command)]
         is_instrumented = self.invocation.command == "coverage" and command in _CONFIGURED
@@ -123,5 +134,14 @@ class Client:
             return is_configured and option.argument.value not in self.rc.configs(self.invocation.command)
         flag = flags.look_up(name)
         if not flag:
-            return is_configured
-        return ("build" if is_configured else command) in flag.commands
+            return is_configured or bool(_MAY_BE_A_LIMIT.search(name) and "/" not in name)
+        if is_configured:
+            return ("test" if command == "test" else "build") in flag.commands
+        return self._takes(command, flag)
+
+    def _takes(self, command: str, flag: flags.Flag) -> bool:
+        """An older query lacks flags that a newer one shares with build."""
+        releases = [major for major in range(flag.first, flag.last + 1) if flag.is_for(command, major)]
+        if len(releases) in (0, flag.last - flag.first + 1) or not self.version:
+            return bool(releases)
+        return min(max(self.version[0], flag.first), flag.last) in releases

@@ -9,6 +9,7 @@ from bazelw.system import files
 
 CHAIN = "BAZELW_CHAIN"
 _MOST_PASSES = 3
+_ARGUMENTS = (b"$@", b"${@")
 
 _heads: dict[str, bytes] = {}
 
@@ -55,6 +56,18 @@ def workspace_wrapper(root: str | None) -> str | None:
     cpu = system.machine.replace("amd64", "x86_64").replace("aarch64", "arm64")
     candidates = (f"{path}.{system.sysname.lower()}-{cpu}", f"{path}.{cpu}", path)
     return next(filter(files.is_program, candidates), None)
+
+
+def starts_another(path: str) -> bool:
+    """Whether it is a launcher and not Bazel itself, so that it may change what Bazel inherits."""
+    is_shim = os.path.basename(os.path.dirname(path)) == "shims"
+    return is_shim or is_bazelisk(path) or may_lead_back(path) or any(word in script_of(path) for word in _ARGUMENTS)
+
+
+def outlives_bazel(path: str) -> bool:
+    """Whether it is a shell script that waits for Bazel, and so may do more once the program has ended."""
+    script = script_of(path)
+    return script.partition(b"\n")[0].endswith(b"sh") and starts_another(path) and b"exec " not in script
 
 
 def may_lead_back(path: str) -> bool:

@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
+import itertools
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from bazelw.bazel import flags
 from bazelw.bazel.invocation import Argument, Invocation
-from bazelw.system.masking import HARMLESS_VARIABLE, MASK, mask, mask_addresses
+from bazelw.system.masking import (
+    HARMLESS_VARIABLE,
+    MASK,
+    credentials_in,
+    ends_in_scheme,
+    is_label,
+    mask,
+    mask_addresses,
+)
 
 # Their whole value is somebody's free text.
 _FREE_TEXT = re.compile(r"test_arg|run_under|bes_keywords|bes_system_keywords|.*(?:_password|_token|api_key)")
@@ -29,15 +38,28 @@ def kept_of(argument: Argument) -> str:
     name, equals, rest = value.partition("=")
     if argument.name.endswith("_header"):
         return f"{name}={MASK}" if equals else MASK
+    if is_label(value):
+        return value
     if not is_known(argument) or _FREE_TEXT.fullmatch(argument.name):
         return value if _HARMLESS_VALUE.fullmatch(value) else MASK
     if "://" in name:
-        return mask_addresses(value)
+        credentials = credentials_in(value)
+        return mask_addresses(value.replace(f"{credentials}@", f"{MASK}@") if credentials else value)
     if _NOT_IN_A_PLAIN_WORD.search(name):
         return _NOT_IN_A_PLAIN_WORD.split(name)[0] + MASK
-    if equals and not (_HARMLESS_NAME.fullmatch(name) or _HARMLESS_VALUE.fullmatch(rest)):
+    if equals and not (_HARMLESS_NAME.fullmatch(name) or _HARMLESS_VALUE.fullmatch(rest) or is_label(rest)):
         return f"{name}={MASK}"
     return mask_addresses(value)
+
+
+def parted_tokens(arguments: Iterable[Argument]) -> list[str]:
+    """The words that Bazel takes for targets, since `--remote_header=Authorization=Bearer TOKEN` had no quotes."""
+    return [
+        following.words[0]
+        for flag, following in itertools.pairwise(arguments)
+        if flag.name and not following.name and ends_in_scheme(flag.value or "")
+        if not following.words[0].startswith(("//", "@", ":"))
+    ]
 
 
 def program_arguments(invocation: Invocation) -> list[str]:
@@ -51,7 +73,7 @@ def program_arguments(invocation: Invocation) -> list[str]:
 
 def redacted_argv(invocation: Invocation, added: Collection[str] = ()) -> list[str]:
     """`added` are the flags of fixes, which come from a remedy and not from the user's keyboard."""
-    hidden = set(program_arguments(invocation))
+    hidden = {*program_arguments(invocation), *parted_tokens(invocation.arguments)}
     command = [] if invocation.command is None else [invocation.command]
     tail = [*invocation.tail[:1], *(MASK if word in hidden else word for word in invocation.tail[1:])]
     startup = _redacted(invocation.startup_options, added, ())

@@ -1,43 +1,58 @@
-"""How targets stand to each other, from `bazel query`. Each answer is None if Bazel could not give one."""
+"""Which targets depend on which, from `bazel query`. Each answer is None if Bazel could not give one."""
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections import deque
+from collections.abc import Collection, Iterable
 
 from bazelw.bazel import query
 from bazelw.bazel.client import Client
 from bazelw.model.label import Label
 
-_PARTIAL_RESULT = 3
+_SECONDS = 30
 
-
-def visible_to(client: Client, user: Label, labels: Collection[Label]) -> list[Label] | None:
-    return _ask(client, "visible({}, {})", [user], labels)
-
-
-def for_tests_only(client: Client, labels: Collection[Label]) -> list[Label] | None:
-    return _ask(client, "attr(testonly, 1, {})", labels)
+_Pair = tuple[Label, Label]
 
 
 def reached_from(client: Client, user: Label, labels: Collection[Label]) -> list[Label] | None:
-    """Those that it depends on, directly or not, in some configuration."""
-    return _ask(client, "deps({}) intersect {}", [user], labels, may_be_partial=True)
+    """Those that it depends on, directly or not, in some configuration. They are spelled as Bazel does."""
+    chains = _chains(client, [(user, label) for label in labels])
+    return None if chains is None else [chain[-1] for chain in chains]
 
 
 def path(client: Client, starts: Collection[Label], end: Label) -> list[Label] | None:
     """A chain of dependencies from one of the starts, in order. Empty if there is none."""
-    return _ask(client, "somepath({}, {})", starts, [end], may_be_partial=True)
+    chains = _chains(client, [(start, end) for start in starts])
+    return None if chains is None else next(iter(chains), [])
 
 
-def _ask(
-    client: Client, template: str, *operands: Collection[Label], may_be_partial: bool = False
-) -> list[Label] | None:
-    """A walk through the graph is often partial: a select() may name a repository that this build never fetched."""
-    if not all(labels and all(map(query.is_quotable, labels)) for labels in operands):
+def _chains(client: Client, pairs: list[_Pair]) -> list[list[Label]] | None:
+    if not pairs or not all(query.is_quotable(label) for pair in pairs for label in pair):
         return None
-    sets = ("set(" + " ".join(f'"{label}"' for label in sorted(map(str, labels))) + ")" for labels in operands)
-    options = ["--nofetch", "--noimplicit_deps", "--keep_going", "--output=label", "--order_output=deps"]
-    result = client.ask("query", *client.flags_for("query"), *options, template.format(*sets), seconds=10)
-    if not result.ok and not (may_be_partial and result.exit_code == _PARTIAL_RESULT):
-        return None
-    return list(filter(None, map(Label.parse, result.stdout.splitlines())))
+    answers = client.batch.ask(_chains_between, client, pairs)
+    return None if None in answers else list(filter(None, answers))
+
+
+def _chains_between(client: Client, pairs: list[_Pair]) -> dict[_Pair, list[Label]]:
+    """The answer is often partial: a select() may name a repository that this build never fetched."""
+    starts, ends = (query.quoted(sorted(set(map(str, side)))) for side in zip(*pairs, strict=True))
+    elements = query.targets(client, f"allpaths(set({starts}), set({ends}))", _SECONDS)
+    if elements is None:
+        return {}
+    edges: dict[Label, Iterable[Label]] = {}
+    for rule in query.rules_among(elements):
+        edges[rule.label] = sorted(rule.inputs, key=str)
+        edges |= dict.fromkeys(rule.outputs, (rule.label,))
+    return {(start, end): _chain(edges, start, end) for start, end in pairs}
+
+
+def _chain(edges: dict[Label, Iterable[Label]], start: Label, end: Label) -> list[Label]:
+    queue, seen = deque([[start]]), {start}
+    while queue:
+        chain = queue.popleft()
+        if chain[-1].may_be(end):
+            return chain
+        following = [label for label in edges.get(chain[-1], ()) if label not in seen]
+        seen.update(following)
+        queue += ([*chain, label] for label in following)
+    return []

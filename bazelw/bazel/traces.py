@@ -8,8 +8,6 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from bazelw.system import files
-
 # An empty value turns these off.
 _TURNED_OFF = re.compile(r"(?:experimental_)?(?:bes_backend|build_event_(?:json|text|binary)_file|output_file)")
 # Bazel takes an empty value of these for the workspace's own folder, so they need another path.
@@ -24,7 +22,6 @@ _ONLY_REPORTS = re.compile(
 _WRITE_NO_PROFILE_UNASKED = ("info", "help", "version", "canonicalize-flags", "clean", "shutdown")
 # No flag moves these out of the output base.
 _FIXED_LOGS = ("command.log", "*.jfr")
-_LARGEST_LOCK_FILE = 1 << 27
 
 
 def leaves_trace(flag_name: str) -> bool:
@@ -56,26 +53,3 @@ def logs_set_aside(output_base: str | None) -> Iterator[None]:
         for path, aside in moved.items():
             with contextlib.suppress(OSError):
                 os.replace(aside, path)
-
-
-@contextlib.contextmanager
-def lock_file_kept(root: str | None) -> Iterator[None]:
-    """A query may evaluate extensions that the build did not, and Bazel then records them in MODULE.bazel.lock.
-
-    --lockfile_mode=off would prevent that, but would also make Bazel resolve every module again.
-    """
-    path = f"{root}/MODULE.bazel.lock"
-    before = _content_of(path) if root else None
-    try:
-        yield
-    finally:
-        if root and _content_of(path) != before:
-            with contextlib.suppress(OSError):
-                if before is None:
-                    os.unlink(path)
-                else:
-                    files.write_atomically(path, before)
-
-
-def _content_of(path: str) -> bytes | None:
-    return files.read_bytes(path, _LARGEST_LOCK_FILE) if files.exists(path) else None

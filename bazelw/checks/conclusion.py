@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import dataclasses
+import os
 import re
 
 from bazelw.bazel import overriding
+from bazelw.bazel.rc import Option
 from bazelw.catalogue.matching import Suspicion
 from bazelw.checks import advice
 from bazelw.checks.finding import Finding
@@ -14,7 +16,7 @@ from bazelw.model.change import AddFlags, Fix, Level, Problem, strictest
 from bazelw.model.diagnosis import Diagnosis
 from bazelw.model.failure import Failure
 from bazelw.model.mode import Permission
-from bazelw.model.remedy import FixSpec, fill
+from bazelw.model.remedy import FixSpec, Remedy, fill
 from bazelw.system.words import listing
 
 _LONGEST_SYMBOL = 60
@@ -28,7 +30,7 @@ def conclude(suspicion: Suspicion, finding: Finding, source: Source, permission:
     fix = finding.fix
     if remedy.fix and not spec.level.is_edit and not (remedy.check and isinstance(source, Build)):
         fix = _as_written(remedy.fix, failure, facts)
-    overridden = _typed_flags_overridden(fix, source) if fix else []
+    overridden = _choices_overridden(fix, remedy, source) if fix else []
 
     def finished(fix: Fix) -> Fix:
         level = _level_of(fix, remedy.fix, permission, overrides=bool(overridden))
@@ -41,7 +43,7 @@ def conclude(suspicion: Suspicion, finding: Finding, source: Source, permission:
         title=fill(remedy.title, facts),
         cause=fill(remedy.cause, facts),
         evidence=suspicion.evidence,
-        checked=(*finding.checked, *(f"the fix would override the {flag} that you typed" for flag in overridden)),
+        checked=(*finding.checked, *(f"the fix would override the {choice}" for choice in overridden)),
         notes=tuple(finding.notes),
         advice=advice.for_this_bazel(finding.advice or [fill(line, facts) for line in remedy.advice], failure, source),
         location=finding.location or failure.location,
@@ -90,10 +92,25 @@ def _as_written(spec: FixSpec, failure: Failure, facts: dict[str, str]) -> Fix:
     return Fix(changes, fill(spec.summary, facts))
 
 
-def _typed_flags_overridden(fix: Fix, source: Source) -> list[str]:
-    if not isinstance(source, Build):
+def _choices_overridden(fix: Fix, remedy: Remedy, source: Source) -> list[str]:
+    """Each with its origin."""
+    if not isinstance(source, Build) or not (fix.flags or fix.startup):
         return []
-    return list(map(str, overriding.typed_and_overridden(source.typed, fix.flags, fix.startup, source.client.rc)))
+    options = overriding.overridden(source.typed, fix.flags, fix.startup, source.client.rc)
+    return [_with_origin(option, source) for option in options if not _is_its_to_replace(option, remedy, source.root)]
+
+
+def _is_its_to_replace(option: Option, remedy: Remedy, root: str) -> bool:
+    """A line of an rc file that no config guards is a default. The team that wrote a remedy chose its defaults too."""
+    is_default = bool(option.path) and ":" not in option.section
+    is_teams = bool(remedy.source) and os.path.abspath(option.path).startswith(f"{root}/")
+    return is_default and (remedy.fix_spec.replaces_defaults or is_teams)
+
+
+def _with_origin(option: Option, build: Build) -> str:
+    if option.path:
+        return f"{option.argument} in {build.origin(option)}"
+    return f"{option.argument.value} in {option.section}" if option.section else f"{option.argument} that you typed"
 
 
 def _level_of(fix: Fix, spec: FixSpec | None, permission: Permission | None, overrides: bool) -> Level:

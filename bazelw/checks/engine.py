@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
+from bazelw.bazel.batch import Postponed
 from bazelw.catalogue import matching, ranking
 from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.conclusion import conclude
@@ -19,10 +21,14 @@ from bazelw.system import crash, log
 from bazelw.system.deadline import time_limit
 
 _MOST_CHECKS_OF_A_REMEDY = 8
-# Each further edit that is found now saves a build.
-_MOST_EDITS_OF_A_REMEDY = 200
+# Each check of a failed action may run a compiler or an `aquery`, and only three messages of a remedy are shown.
+_MOST_CHECKS_OF_ACTIONS = 3
+# By whether edits are asked for. Then each further one saves a build; otherwise they are for the report.
+MOST_EDITS = {True: 300, False: 40}
 _TEAM_PATTERN_SECONDS = 1.0
 _CHECK_SECONDS = 120.0
+
+_Outcome = Diagnosis | Suspicion | None
 
 
 def check_of(remedy: Remedy) -> Check:
@@ -32,11 +38,16 @@ def check_of(remedy: Remedy) -> Check:
 
 def diagnose(build: Build, remedies: Sequence[Remedy], permissions: Mapping[str, Permission]) -> list[Diagnosis]:
     engine = Engine(remedies, permissions, build)
-    found = [
-        diagnosis
-        for failure in dict.fromkeys(with_consequences(build.failures))
-        for diagnosis in engine.examine(failure)
+    outcomes = [
+        outcome for failure in dict.fromkeys(with_consequences(build.failures)) for outcome in engine.start(failure)
     ]
+    while any(isinstance(outcome, Suspicion) for outcome in outcomes):
+        try:
+            build.client.batch.answer()
+        except Exception as error:
+            crash.report("a question of the checks", error)
+        outcomes = [engine.check(outcome) if isinstance(outcome, Suspicion) else outcome for outcome in outcomes]
+    found = [outcome for outcome in outcomes if isinstance(outcome, Diagnosis)]
     ranked = ranking.rank(found)
     for remedy_id in sorted({diagnosis.id for diagnosis in found} - {diagnosis.id for diagnosis in ranked}):
         log.debug(f"{remedy_id}: yields to another remedy")
@@ -61,20 +72,29 @@ class Engine:
         self._asked.clear()
 
     def examine(self, failure: Failure) -> list[Diagnosis]:
-        found: list[Diagnosis] = []
+        """For a saved log, whose checks ask nothing."""
+        return [outcome for outcome in self.start(failure) if isinstance(outcome, Diagnosis)]
+
+    def start(self, failure: Failure) -> list[_Outcome]:
+        found: list[_Outcome] = []
         matched, text = set(), failure.text
         for remedy in {remedy.id: remedy for hint, remedy in self._hints if hint in text}.values():
-            try:
+            with self._dropping_if_it_crashes(remedy):
                 if suspicion := self._suspect(remedy, failure):
                     matched.add(remedy.id)
-                    found += filter(None, [self._check(suspicion)])
-            except Exception as error:
-                self._hints = [(hint, other) for hint, other in self._hints if other is not remedy]
-                crash.report(f"the remedy {remedy.id}", error)
+                    found.append(self._check_once(suspicion))
         if failure.kind.is_error:
             earlier = self._matched_all_errors
             self._matched_all_errors = matched if earlier is None else earlier & matched
         return found
+
+    @contextlib.contextmanager
+    def _dropping_if_it_crashes(self, remedy: Remedy) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self._hints = [(hint, other) for hint, other in self._hints if other is not remedy]
+            crash.report(f"the remedy {remedy.id}", error)
 
     def _suspect(self, remedy: Remedy, failure: Failure) -> Suspicion | None:
         if reason := self._reason_to_skip(remedy, failure):
@@ -87,7 +107,7 @@ class Engine:
             suspicion = matching.suspect(remedy, failure, self._is_live)
         if not suspicion:
             if failure.symbols or remedy.match.any:
-                log.debug(f"{remedy.id}: its patterns do not match: {failure.lines[0][:100]}")
+                log.debug(f"{remedy.id}: its patterns do not match: {failure.lines[0]}")
             return None
         # Finding out the version may take a call of Bazel, so it comes last.
         version = self._source.version if remedy.match.min_bazel or remedy.match.max_bazel else ()
@@ -116,25 +136,50 @@ class Engine:
             and remedy.id not in self._matched_all_errors
         ):
             return "another error came first"
-        if self._checks[remedy.id] >= _MOST_CHECKS_OF_A_REMEDY:
-            return f"it has been checked {_MOST_CHECKS_OF_A_REMEDY} times"
+        is_costly = self._is_live and kind.is_action and not remedy.fix_spec.level.is_edit
+        if self._checks[remedy.id] >= (_MOST_CHECKS_OF_ACTIONS if is_costly else _MOST_CHECKS_OF_A_REMEDY):
+            return f"it has been checked {self._checks[remedy.id]} times"
+        if isinstance(source, Build) and self._edits[remedy.id] >= MOST_EDITS[source.wants_edits]:
+            return f"it has been checked for {self._edits[remedy.id]} edits"
         return ""
 
-    def _check(self, suspicion: Suspicion) -> Diagnosis | None:
+    def _check_once(self, suspicion: Suspicion) -> _Outcome:
         remedy, failure = suspicion.remedy, suspicion.failure
         place = (failure.target, failure.for_tool, failure.location, failure.traceback)
         question = (remedy.id, failure.kind, place, suspicion.symbols, suspicion.evidence)
-        if self._is_live and question in self._asked:
-            return None
-        finding: Finding | None = Finding()
-        if remedy.check:
-            with time_limit(_CHECK_SECONDS):
-                finding = check_of(remedy)(suspicion, self._source)
         if self._is_live:
+            if question in self._asked:
+                return None
             self._asked.add(question)
-        if finding and finding.fix and finding.fix.edits and self._edits[remedy.id] < _MOST_EDITS_OF_A_REMEDY:
+        outcome = self.check(suspicion)
+        may_edit = isinstance(outcome, Suspicion) and remedy.fix_spec.level.is_edit
+        if may_edit or (isinstance(outcome, Diagnosis) and any(fix.edits for fix in outcome.fixes)):
             self._edits[remedy.id] += 1
-        elif self._is_live or finding:  # A check of a saved log costs little, so there only its findings count.
+        elif self._is_live or outcome:  # A check of a saved log costs little, so there only its findings count.
             self._checks[remedy.id] += 1
-        log.debug(f"{remedy.id}: {'fires on' if finding else 'its check refutes'}: {suspicion.evidence[:200]}")
-        return conclude(suspicion, finding, self._source, self._permissions.get(remedy.id)) if finding else None
+        return outcome
+
+    def check(self, suspicion: Suspicion) -> _Outcome:
+        """Gives the suspicion back if its check waits for an answer of Bazel's."""
+        remedy = suspicion.remedy
+        with self._dropping_if_it_crashes(remedy):
+            try:
+                with time_limit(self._seconds_for_a_check), self._gathering(suspicion):
+                    finding = check_of(remedy)(suspicion, self._source) if remedy.check else Finding()
+            except Postponed:
+                return suspicion
+            log.debug(f"{remedy.id}: {'fires on' if finding else 'its check refutes'}: {suspicion.evidence}")
+            return conclude(suspicion, finding, self._source, self._permissions.get(remedy.id)) if finding else None
+        return None
+
+    @property
+    def _seconds_for_a_check(self) -> float:
+        wants_edits = isinstance(self._source, Build) and self._source.wants_edits
+        return _CHECK_SECONDS * (10 if wants_edits else 1)
+
+    def _gathering(self, suspicion: Suspicion) -> contextlib.AbstractContextManager[None]:
+        """A check that waits starts over, which one that has run a compiler should not."""
+        may_run_compiler = suspicion.failure.kind.is_action and not suspicion.remedy.fix_spec.level.is_edit
+        if isinstance(self._source, Build) and not may_run_compiler:
+            return self._source.client.batch.gathering()
+        return contextlib.nullcontext()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import os
 import re
+from collections.abc import Sequence
 
 from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
@@ -19,6 +20,7 @@ from bazelw.model.label import MAIN, Repo
 from bazelw.model.remedy import Remedy
 from bazelw.system import files
 from bazelw.system.words import listing
+from bazelw.workspace import module_file, workspace_file
 
 _SPLIT = "framework_shared_object"
 _PIP_PACKAGE = re.compile(r"pip_package|:wheel\b|\bpywrap|_pywrap")
@@ -39,6 +41,8 @@ _OF_THE_TOOLCHAIN = {
     "atomic": "Install libatomic1 and libgcc-N-dev (libatomic on Fedora). macOS has no libatomic, and needs none.",
 } | dict.fromkeys(("c", "m"), "Install libc6-dev. For a static link on Fedora, install glibc-static.")
 _FOR_ANOTHER_TARGET = "A toolchain with its own sysroot does not see the system's, and needs the library in deps."
+# Of the libraries that bazelw may link, those that are no part of a toolchain, with the names of their repositories.
+_REPOSITORIES = {"-lz": r"(?:\w+_)?(?:zlib|libz)(?:[_-](?:ng|archive))?"}
 _LINKERS = ("lld", "gold", "bfd")
 
 
@@ -62,11 +66,26 @@ def system_library(suspicion: Suspicion, build: Build) -> Finding | None:
         return Finding([*checked, f"no system library has {unknown}, so a retry would fail too"], facts)
     if own := resolution.own:
         return Finding([*checked, f"{own[0].symbol} is the project's own, so a retry would fail too"], facts)
+    if repository := _own_copy(flags, build):
+        advice = [f"Add the library of @{repository} to the deps of the rule that calls it."]
+        return Finding([f"the project has @{repository}, so the system's copy is not linked"], facts, advice)
     fix = trials.proved_fix(action, *(f"--{action.flag_prefix}linkopt={flag}" for flag in flags))
     facts |= {"linkopts": ", ".join(f'"{flag}"' for flag in flags), "place": build.shown(failure.location or "")}
     if doubt := _doubt_about(claims[0], build) if claims else _doubt_about_other_links(remedy, build):
         return Finding([*checked, doubt], facts, fix=dataclasses.replace(fix, level=Level.ASK))
     return Finding(checked, facts, fix=fix)
+
+
+def _own_copy(flags: Sequence[str], build: Build) -> str:
+    """The repository in which the project builds a library that these flags would take from the system."""
+    patterns = [_REPOSITORIES[flag] for flag in flags if flag in _REPOSITORIES]
+    if not patterns:
+        return ""
+    module, legacy = module_file.read(f"{build.root}/MODULE.bazel"), workspace_file.read(build.root)
+    names = {name: name for name in module.visible_names()} if module else {}
+    names |= {dependency.name: dependency.repo_name or "" for dependency in module.dependencies} if module else {}
+    names |= {call.name: call.name for call in legacy.declarations if call.name} if legacy else {}
+    return next((seen_as for name, seen_as in names.items() if any(re.fullmatch(each, name) for each in patterns)), "")
 
 
 def _library_is_absent(action: Action, remedy: Remedy, symbol: str, facts: dict[str, str]) -> Finding | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from bazelw.bazel.rc import Options
 from bazelw.checks.source import Build, once
 from bazelw.workspace import modules
 from bazelw.workspace.modules import Graph
@@ -22,10 +23,24 @@ def module_graph(build: Build) -> Graph | None:
 
 @once
 def registries(build: Build) -> Registries:
-    options = build.options
-    is_offline = options.is_on("repository_disable_download") or not options.is_on("fetch", default=True)
-    may_download = build.allows_unsafe_edits and not is_offline
-    return Registries(build.root, options.values("registry"), _repository_cache(build), may_download)
+    may_download = build.allows_unsafe_edits and not _is_network_limited(build.options)
+    return Registries(build.root, build.options.values("registry"), _repository_cache(build), may_download)
+
+
+@once
+def registries_on_disk(build: Build) -> Registries:
+    """For a name from WORKSPACE, which may be private, and so is sent nowhere."""
+    return Registries(build.root, build.options.values("registry"), _repository_cache(build))
+
+
+def _is_network_limited(options: Options) -> bool:
+    """Where Bazel may not go to a registry's own address, nor may bazelw."""
+    is_offline = any(options.is_on(f"{prefix}repository_disable_download") for prefix in ("", "experimental_"))
+    downloaders = ("downloader_config", "experimental_downloader_config")
+    is_diverted = any(options.values(*downloaders)) or options.last(
+        "experimental_remote_downloader", "remote_downloader"
+    )
+    return is_offline or bool(is_diverted) or not options.is_on("fetch", default=True)
 
 
 def uses_modules(build: Build) -> bool:

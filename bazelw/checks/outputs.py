@@ -19,6 +19,7 @@ from bazelw.model.failure import Failure
 from bazelw.model.label import Label
 from bazelw.system import files
 from bazelw.system.words import listing
+from bazelw.workspace import git
 
 _LOCK_FREE = "experimental_local_lockfree_output"
 _DECLARED_IN = {"copts": "additional_compiler_inputs", "linkopts": "additional_linker_inputs"}
@@ -83,7 +84,7 @@ def input_undeclared(suspicion: Suspicion, build: Build) -> Finding | None:
         attribute = "tools" if files.is_program(f"{build.root}/{path}") else "srcs"
         snippet, fix = snippet_for(attribute, spelled), None
         if label not in rule.inputs:
-            if path == name and label.package == target.package:
+            if path == name and label.package == target.package and not git.ignores(build.root, path):
                 fix = _adding_input(build, rule, attribute, spelled)
             advice = [f"A genrule sees only the files that it names. In {build.shown(rule.location)}:", *snippet]
         elif path != name:

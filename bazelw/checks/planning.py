@@ -10,11 +10,12 @@ from bazelw.checks.source import Build
 from bazelw.model.change import EditFile, Fix, Level
 from bazelw.model.diagnosis import LEFT, Note
 from bazelw.system.words import listing
-from bazelw.workspace.edit.draft import Draft
+from bazelw.workspace.edit.draft import Draft, TooCostlyError
 from bazelw.workspace.edit.layout import NoEditError
 from bazelw.workspace.plans import rules
 
 _MOST_LEFT = 6
+TOO_COSTLY = "it takes a while to work out here, so only bazelw --fix or --diff does that"
 
 
 @dataclass(frozen=True)
@@ -38,9 +39,14 @@ class Plan:
 
 def planned(build: Build, planner: Callable[[Draft], Sequence[str] | None]) -> Plan:
     """The planner may return what it leaves for a person."""
-    draft = Draft(build.root)
+    listed = (name for value in build.options.values("deleted_packages") for name in value.split(","))
+    draft = Draft(build.root, [name.lstrip("/") for name in listed if name], is_asked_for=build.wants_edits)
     try:
         left = planner(draft)
+    except TooCostlyError:
+        return Plan(refusal=TOO_COSTLY)
+    except RecursionError:
+        return Plan(refusal="a file is nested too deeply")
     except NoEditError as error:
         return Plan(refusal=str(error))
     return Plan(tuple(draft.edits), tuple(left or ()))

@@ -42,7 +42,13 @@ def compiler_out_of_memory(suspicion: Suspicion, build: Build) -> Finding | None
     if limit != resource.RLIM_INFINITY and not _KILLED.search(suspicion.evidence):
         facts = {"why": f"ulimit -v allows each process {gigabytes(limit)}, however few run"}
         return Finding(facts=facts, advice=["Raise that limit, and run bazel shutdown so that a new server gets it."])
-    return _fewer_jobs(build)
+    finding, before = _fewer_jobs(build), build.oom_kills_before
+    is_kernels_word = before is not None and oom.kills() not in (None, before)
+    if not finding.fix or is_kernels_word or not _KILLED.search(suspicion.evidence):
+        return finding
+    doubt = "the kernel does not say that it killed anything for memory"
+    facts = {"probably": "probably ", "why": "it was killed, and the usual reason is that too many ran at once"}
+    return Finding([*finding.checked, doubt], facts, fix=dataclasses.replace(finding.fix, is_guess=True))
 
 
 @needs_build

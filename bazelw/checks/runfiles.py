@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import re
 from collections.abc import Iterator
@@ -24,6 +25,7 @@ _NOT_OPENED = [
         rf"(?i:cannot|can't|could not|couldn't|failed to|unable to) open(?: file)?:? ['\"]?{_PATH}",
     )
 ]
+_PYTHON_FRAME = re.compile(r'\s*File "([^"<]+)", line \d')
 _IN_RUNFILES = re.compile(r"\.runfiles/[^/]+/(.+)")
 
 
@@ -65,6 +67,15 @@ def wanted_by(build: Build, failure: Failure) -> Iterator[Wanted]:
         candidates = (os.path.normpath(os.path.join(folder, name)) for folder in (start, "", test.package))
         if path := next((path for path in candidates if _is_in_workspace(build, path)), None):
             yield Wanted(path if path in (opened, name) else name, path, _lists(listed, path))
+
+
+def importing_file(build: Build, failure: Failure, error: str) -> str:
+    """The innermost file of the Python traceback above a line, from the root. Empty unless it is the workspace's."""
+    above = itertools.takewhile(lambda line: line.strip() != error, failure.output)
+    frames = [found[1] for line in above if (found := _PYTHON_FRAME.match(line))]
+    inside = _IN_RUNFILES.search(frames[-1]) if frames else None
+    path = inside[1] if inside else "".join(frames[-1:]).removeprefix(f"{build.root}/")
+    return path if not os.path.isabs(path) and files.is_file(f"{build.root}/{path}") else ""
 
 
 def lacks(failure: Failure, path: str) -> bool:

@@ -30,7 +30,10 @@ class SavedLog:
 
 @dataclass(eq=False)
 class Build:
-    """One attempt. `typed` is its command without the flags of fixes. `history` counts each remedy's fixes so far."""
+    """One attempt. `typed` is its command without the flags of fixes. `history` counts each remedy's fixes so far.
+
+    Only if the user `wants_edits` may a check take long to work one out.
+    """
 
     client: Client
     typed: Invocation
@@ -38,6 +41,7 @@ class Build:
     started: float
     default_targets: Mapping[str, Sequence[str]] = field(default_factory=dict)
     history: Counter[str] = field(default_factory=Counter)
+    wants_edits: bool = False
     allows_unsafe_edits: bool = False
     oom_kills_before: int | None = None
     failures: Sequence[Failure] = ()
@@ -70,7 +74,7 @@ class Build:
 
     @cached_property
     def tree(self) -> Tree:
-        return Tree(self.root)
+        return Tree(self.root, is_thorough=self.wants_edits)
 
     @cached_property
     def locked_output_base(self) -> OutputBase | None:

@@ -45,7 +45,8 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     fixes.add_argument("action", nargs="?", choices=("list", "save", "forget"), default="list", help="default: list")
     fixes.add_argument("ids", metavar="ID", nargs="*", help="only the fixes of these remedies")
 
-    command("undo", "take back the edits of the last command that made any", "A file that has changed since is left.")
+    undo = command("undo", "take back the edits of the last command that made any", "A changed file is left.")
+    undo.add_argument("--forget", action="store_true", help="keep those edits, so that undo goes on to older ones")
 
     doctor = command("doctor", "check Bazel, the settings and this machine", "It exits with 1 if something is broken.")
 

@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import importlib
-import io
 import signal
-import sys
 
+from bazelw.bazel import workspace
+from bazelw.bazel.invocation import Invocation
 from bazelw.cli import arguments
 from bazelw.cli.usage import UsageError
+from bazelw.start import crossing
 from bazelw.system import crash, notice
 from bazelw.system.masking import printable
 
 
 def run(argv: list[str]) -> int:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    crossing.guard_secrets(Invocation((), None, ()), workspace.find_root())
     parser, _ = arguments.parsers()
     options = parser.parse_args(argv)
     try:

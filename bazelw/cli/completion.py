@@ -14,6 +14,7 @@ from bazelw.cli import arguments
 from bazelw.config import options as leading_options
 from bazelw.config import settings
 from bazelw.repair import store
+from bazelw.system import notice
 
 # These ask the shell for its own completion.
 _PATHS = {"file": ":files", "folder": ":folders"}
@@ -26,13 +27,13 @@ def run(options: argparse.Namespace) -> int:
     if options.words is None:
         script = Path(__file__).with_name("shells").joinpath(f"bazelw.{options.shell}").read_text(encoding="utf-8")
         script = script.replace("@COMMANDS@", " ".join(commands))
-        print(script.replace("@OPTIONS@", " ".join(leading_options.NAMES)), end="")
+        notice.write_document(script.replace("@OPTIONS@", " ".join(leading_options.NAMES)))
     elif len(options.words) > 1 and options.words[0] in commands:
         name, *words = options.words
         if options.shell == "bash":
             words = _as_two_words(words)
         for candidate in _candidates(commands[name], words[:-1], words[-1]):
-            print(candidate)
+            notice.write_document(f"{candidate}\n")
     return 0
 
 

@@ -19,7 +19,7 @@ from bazelw.repair import store
 from bazelw.report import as_json, blocks
 from bazelw.report.blocks import Block, Row, Tone, labelled
 from bazelw.report.record import VERSION, Checkup, Fact, Section
-from bazelw.system import environ, machine, process
+from bazelw.system import environ, machine, notice, process
 from bazelw.system.masking import mask
 from bazelw.system.words import listing
 
@@ -41,7 +41,7 @@ def run(options: argparse.Namespace) -> int:
     is_ok = all(map(_is_ok, sections.values()))
     if options.json:
         described = [Section(title, _is_ok(rows), _grouped(rows)) for title, rows in sections.items()]
-        print(as_json.text_of(Checkup(VERSION, bazelw.__version__, is_ok, described)), end="")
+        notice.write_document(as_json.text_of(Checkup(VERSION, bazelw.__version__, is_ok, described)))
     else:
         for title, rows in sections.items():
             blocks.show(Block(title, rows, tone=Tone.GOOD if _is_ok(rows) else Tone.BAD), fd=1)

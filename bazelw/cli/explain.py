@@ -41,13 +41,13 @@ def run(options: argparse.Namespace) -> int:
     if options.file is None and not data.command and options.format != "text":
         notice.say(_NO_FAILURE)
     if options.draft:
-        print(_draft(data), end="")
+        notice.write_document(_draft(data))
     elif options.format == "json":
-        print(as_json.text_of(data), end="")
+        notice.write_document(as_json.text_of(data))
     elif options.format == "lines":
-        print(as_lines.text_of(data, root), end="")
+        notice.write_document(as_lines.text_of(data, root))
     elif options.format == "sarif":
-        print(as_sarif.text_of(data, root), end="")
+        notice.write_document(as_sarif.text_of(data, root))
     else:
         for block in explained.blocks:
             blocks.show(block, fd=1)

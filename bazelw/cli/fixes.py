@@ -10,13 +10,14 @@ from pathlib import Path
 from bazelw.bazel import workspace
 from bazelw.checks.toolchain import int128
 from bazelw.cli.usage import UsageError
+from bazelw.model.change import EditFile
 from bazelw.model.mode import Answer
-from bazelw.repair import saving, store
+from bazelw.repair import journal, saving, store
 from bazelw.repair.store import Remembered
 from bazelw.report import as_json, blocks
 from bazelw.report.blocks import SNIPPET, Block, labelled
 from bazelw.report.record import VERSION, RememberedFixes, RememberedRecord
-from bazelw.system import files
+from bazelw.system import files, notice
 from bazelw.system.masking import mask
 from bazelw.system.words import listing, unknown
 
@@ -39,7 +40,7 @@ def run(options: argparse.Namespace) -> int:
     memory = store.load(root)
     known = {*(entry.remedy for entry in memory.fixes), *memory.answers}
     if not known and not options.json:
-        print("bazelw: nothing is remembered for this workspace")
+        notice.say("nothing is remembered for this workspace", fd=1)
         return 0
     if unknown_ids := [remedy_id for remedy_id in options.ids if known and remedy_id not in known]:
         raise UsageError(unknown("remembered fix", unknown_ids[0], known))
@@ -50,7 +51,7 @@ def run(options: argparse.Namespace) -> int:
         return _forget(root, entries, answers)
     entries = [entry for entry in entries if not entry.has_expired]
     if options.json:
-        print(as_json.text_of(RememberedFixes(VERSION, list(map(_record_of, entries)), answers)), end="")
+        notice.write_document(as_json.text_of(RememberedFixes(VERSION, list(map(_record_of, entries)), answers)))
         return 0
     return _save(root, entries) if options.action == "save" else _list(entries, answers)
 
@@ -77,7 +78,7 @@ def _list(entries: list[Remembered], answers: dict[str, Answer]) -> int:
     for remedy_id, answer in answers.items():
         blocks.show(Block(f"you answered '{answer.value}'", tag=remedy_id), fd=1)
     if not entries and not answers:
-        print("bazelw: nothing is remembered for this workspace")
+        notice.say("nothing is remembered for this workspace", fd=1)
     return 0
 
 
@@ -88,7 +89,7 @@ def _forget(root: str, entries: list[Remembered], answers: dict[str, Answer]) ->
     if not memory.is_writable:
         return 1
     for what in [*(" ".join(entry.arguments) for entry in entries), *(f"your answer for {key}" for key in answers)]:
-        print(f"bazelw: forgot {what}")
+        notice.say(f"forgot {what}", fd=1)
     return 0
 
 
@@ -98,12 +99,19 @@ def _save(root: str, entries: list[Remembered]) -> int:
     if lines := [line for plan in plans if not plan.refusal for line in plan.lines]:
         after = saving.appended(before, lines)
         unharmed = [entry for entry in store.load(root).fixes if not entry.has_expired]
-        files.write_atomically(path, after)
+        try:
+            with journal.editing(root) as writer:
+                writer.apply([EditFile(path, before if os.path.exists(path) else None, after)])
+        except journal.JournalError as error:
+            raise UsageError(
+                f"{error}; add these to it by hand: {'; '.join(line for line in lines if line[0] != '#')}"
+            ) from None
         old, new = (data.decode(errors="replace").splitlines() for data in (before, after))
-        print("\n".join(map(mask, difflib.unified_diff(old, new, "a/.bazelrc", "b/.bazelrc", n=1, lineterm=""))))
+        diff = difflib.unified_diff(old, new, "a/.bazelrc", "b/.bazelrc", n=1, lineterm="")
+        notice.write("".join(f"{mask(line)}\n" for line in diff), fd=1)
     else:
         unharmed = []
-        print("bazelw: .bazelrc is unchanged")
+        notice.say(".bazelrc is unchanged", fd=1)
     with store.editing(root) as memory:
         memory.drop([plan.entry for plan in plans if not plan.refusal])
         for entry in memory.fixes:
@@ -128,4 +136,4 @@ def _explain_refusal(plan: saving.Plan) -> None:
         rows += labelled("help", [where, *(SNIPPET + line for line in plan.lines[1:])])
     blocks.show(Block(f"not saved, but still remembered: {entry.reason}", rows, entry.remedy), fd=1)
     if entry.remedy == "link-int128-helper":
-        print(f"\n{int128.SOURCE.read_text(encoding='utf-8')}\n{_MULTI3_RULE}")
+        notice.write_document(f"\n{int128.SOURCE.read_text(encoding='utf-8')}\n{_MULTI3_RULE}\n")

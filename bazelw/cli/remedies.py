@@ -20,6 +20,7 @@ from bazelw.model.remedy import PLACEHOLDER, Remedy, fill
 from bazelw.report import as_json, blocks
 from bazelw.report.blocks import SNIPPET, Block, labelled
 from bazelw.report.record import VERSION, Catalogue, RemedyRecord
+from bazelw.system import notice
 from bazelw.system.words import unknown
 
 
@@ -33,7 +34,7 @@ def run(options: argparse.Namespace) -> int:
     chosen = list(remedies.values()) if options.id is None else [remedies[options.id]]
     if options.json:
         records = [_record_of(remedy, levels[remedy.id]) for remedy in chosen]
-        print(as_json.text_of(Catalogue(VERSION, records)), end="")
+        notice.write_document(as_json.text_of(Catalogue(VERSION, records)))
     elif options.id is None:
         _list(chosen, levels)
     else:
@@ -71,7 +72,10 @@ def _list(remedies: list[Remedy], levels: dict[str, str]) -> None:
     for remedy in remedies:
         table.add_row(*map(Text, (remedy.id, levels[remedy.id], in_general(remedy, remedy.title))))
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else blocks.WIDTH
-    Console(width=width, color_system="auto" if blocks.wants_colour(1) else None).print(table)
+    console = Console(width=width, color_system="auto" if blocks.wants_colour(1) else None)
+    with console.capture() as rendered:
+        console.print(table)
+    notice.write(rendered.get(), fd=1)
 
 
 def _at_length(remedy: Remedy, level: str) -> Block:

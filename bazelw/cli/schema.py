@@ -3,8 +3,9 @@
 import argparse
 
 from bazelw.report import as_json
+from bazelw.system import notice
 
 
 def run(_options: argparse.Namespace) -> int:
-    print(as_json.SCHEMA.read_text(encoding="utf-8"), end="")
+    notice.write_document(as_json.SCHEMA.read_text(encoding="utf-8"))
     return 0

@@ -13,7 +13,7 @@ import platformdirs
 from bazelw.bazel import launchers
 from bazelw.cli.usage import UsageError
 from bazelw.start import installation
-from bazelw.system import files
+from bazelw.system import files, notice
 
 _BLANKS = "bazelw_root= bazelw_python= bazelw_packages= bazelw_entry=main"
 _OLD_LAUNCHER = ".bazelw-head-start"  # Shims of release 0.1 named this in their first line.
@@ -30,8 +30,8 @@ def run(options: argparse.Namespace) -> int:
         os.makedirs(folder, exist_ok=True)
         files.write_atomically(path, os.fsencode(_script()), mode=0o777)
         Path(folder, _OLD_LAUNCHER).unlink(missing_ok=True)
-    print(f"# {path} is ready. Put this line in your shell's start-up file:", file=sys.stderr)
-    print(f'export PATH={shlex.quote(folder)}:"$PATH"')
+    notice.write(f"# {path} is ready. Put this line in your shell's start-up file:\n")
+    notice.write_document(f'export PATH={shlex.quote(folder)}:"$PATH"\n')
     return 0
 
 

@@ -8,12 +8,15 @@ from bazelw.repair import journal
 from bazelw.report import blocks, edit_messages
 
 
-def run(_options: argparse.Namespace) -> int:
+def run(options: argparse.Namespace) -> int:
     if not (root := workspace.find_root()):
         raise UsageError("this folder is in no Bazel workspace; run undo in the one that was edited")
     try:
+        if options.forget:
+            blocks.show(edit_messages.forgotten(journal.forget(root)), fd=1)
+            return 0
         undone = journal.undo(root) or journal.Undone()
     except journal.JournalError as error:
         raise UsageError(str(error)) from None
-    blocks.show(edit_messages.undone(undone.restored, undone.left), fd=1)
+    blocks.show(edit_messages.undone(undone.restored, undone.left, undone.is_still_recorded), fd=1)
     return 1 if undone.left else 0

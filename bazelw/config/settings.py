@@ -27,8 +27,12 @@ from bazelw.model.remedy import Remedy
 from bazelw.system import environ, log, schema
 from bazelw.system.schema import FormatError
 from bazelw.system.words import unknown
+from bazelw.workspace import git
 
 VERSION = 1
+BISECT = "git bisect"
+# There the failure is the answer. `strict` would retry without the yes that `ask` wants.
+_UNDER_BISECT = {Mode.AUTO: Mode.STRICT, Mode.FIX: Mode.STRICT, Mode.ASK: Mode.EXPLAIN}
 
 
 class _DefaultTargets(msgspec.Struct, forbid_unknown_fields=True):
@@ -78,6 +82,8 @@ def with_options(settings: Settings, options: Options) -> Settings:
     """An option beats the mode, except that strict still fails a build that needed a fix."""
     if options.diff:
         return dataclasses.replace(settings, mode=Mode.EXPLAIN)
+    if options.fix and settings.sources.get("mode") == BISECT:
+        return dataclasses.replace(settings, mode=Mode.STRICT)
     if options.fix and settings.mode is not Mode.STRICT:
         return dataclasses.replace(settings, mode=Mode.FIX)
     return settings
@@ -96,6 +102,8 @@ def load(root: str | None) -> Settings:
         except FormatError as error:
             settings.mode = Mode.EXPLAIN
             settings.problems.append(_holding_back(f"BAZELW_MODE: {error}"))
+    if settings.mode in _UNDER_BISECT and root and git.is_bisecting(root):
+        settings.mode, settings.sources["mode"] = _UNDER_BISECT[settings.mode], BISECT
     return settings
 
 

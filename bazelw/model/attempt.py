@@ -12,6 +12,9 @@ from bazelw.model.failure import Failure
 BUILD_FAILED = 1
 BAD_COMMAND_LINE = 2
 TESTS_FAILED = 3
+NO_TESTS = 4
+# With these, every target that was not skipped has been built.
+BUILT = (0, TESTS_FAILED, NO_TESTS)
 
 
 class Obstacle(Enum):
@@ -31,6 +34,7 @@ class Verdict(Enum):
     PROGRESS = "progress"
     NO_EFFECT = "no effect"
     WORSE = "worse"
+    NO_PROOF = "no proof"
 
     @property
     def keeps_fix(self) -> bool:
@@ -67,3 +71,8 @@ class Applied:
     fix: Fix
     diagnosis: Diagnosis
     attempt: Attempt
+
+    @property
+    def failures(self) -> tuple[Failure, ...]:
+        """Those that it is to cure."""
+        return self.diagnosis.merged_failures or (self.diagnosis.failure,)

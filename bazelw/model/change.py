@@ -54,10 +54,9 @@ class EditFile:
 
 @dataclass(frozen=True)
 class RunBazel:
-    """The arguments come from a check, never from a build's output. `edits` are the files that it may write."""
+    """The arguments come from a check, never from a build's output. It writes no source file."""
 
     arguments: tuple[str, ...]
-    edits: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -85,6 +84,7 @@ class Fix:
 
     `summary` is for people, and continues "a retry ...". A remembered fix expires when a file in `depends_on` changes.
     `nearer` are the smaller steps that a search skipped to get here, the smallest first. One of them may do as well.
+    A fix that `is_guess` is worth a retry, but is not remembered even if that works.
     """
 
     changes: tuple[Change, ...]
@@ -93,6 +93,7 @@ class Fix:
     depends_on: tuple[str, ...] = field(default=(), compare=False)
     problems: tuple[Problem, ...] = field(default=(), compare=False)
     nearer: tuple[Fix, ...] = field(default=(), compare=False)
+    is_guess: bool = field(default=False, compare=False)
 
     @classmethod
     def adding(cls, *flags: str, startup: tuple[str, ...] = (), depends_on: tuple[str, ...] = ()) -> Fix:
@@ -119,13 +120,8 @@ class Fix:
         return tuple(change for change in self.changes if isinstance(change, EditFile))
 
     @property
-    def left_to_bazel(self) -> tuple[str, ...]:
-        """The files that its Bazel commands may write."""
-        return tuple(path for change in self.changes if isinstance(change, RunBazel) for path in change.edits)
-
-    @property
     def writes_files(self) -> bool:
-        return bool(self.edits or self.left_to_bazel)
+        return any(isinstance(change, EditFile) for change in self.changes)
 
     @property
     def replacement(self) -> ReplaceArguments | None:

@@ -56,6 +56,7 @@ class FixSpec(Struct, frozen=True, forbid_unknown_fields=True):
     remember: Remember = Remember.CONFIGURATION
     backfires: tuple[str, ...] = ()
     restarts: bool = False
+    replaces_defaults: bool = False
     transient: bool = False
     passing: bool = False  # Another name for `transient`, which teams' files may use.
     deletes: bool = False

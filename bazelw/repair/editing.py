@@ -1,55 +1,60 @@
-"""Makes the edits of a command in steps, so that a step that the build does not prove can be taken back."""
+"""Keeps the workspace at a chosen set of edits. Each step is in the journal before it is in a file."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 
-from bazelw.bazel.client import Client
 from bazelw.model.change import EditFile, Fix
-from bazelw.repair import effects, journal
-from bazelw.repair.journal import Journal
-from bazelw.report import blocks, edit_messages
+from bazelw.repair import journal
+from bazelw.repair.journal import Journal, JournalError
 from bazelw.workspace.edit.merge import merged
+
+# Fixes that were planned from the same files.
+Step = tuple[Fix, ...]
+
+
+class NotRestoredError(JournalError):
+    """Somebody has changed the lines of an edit, so the files are not as the steps say."""
 
 
 def joined(fixes: Sequence[Fix]) -> list[EditFile] | None:
-    """None if the fixes cannot be made at once. What Bazel will write is not known, so such a fix stands alone."""
-    if len(set(fixes)) > 1 and any(fix.left_to_bazel for fix in fixes):
-        return None
-    return merged(edit for fix in fixes for edit in fix.edits)
+    """None if the fixes cannot be made at once."""
+    return merged(edit for fix in dict.fromkeys(fixes) for edit in fix.edits)
 
 
 class Editor:
-    """From its first edit until `held` is closed, no other command can edit the workspace."""
+    """From its first edit until `held` is closed, no other command can edit the workspace.
+
+    `left` are the files that hold an edit which could not be taken back.
+    """
 
     def __init__(self, root: str, held: ExitStack) -> None:
         self._root, self._held = root, held
         self._journal: Journal | None = None
-        self.has_unproved_step = False
+        self.steps: list[Step] = []
+        self.left: list[str] = []
 
     @property
     def changed(self) -> list[str]:
         return self._journal.changed if self._journal else []
 
-    def make(self, fixes: Sequence[Fix], client: Client) -> None:
-        """Raises JournalError or StepFailedError, with nothing changed."""
+    def lock(self) -> Journal:
         self._journal = self._journal or self._held.enter_context(journal.editing(self._root))
-        self._journal.apply(joined(fixes) or [], [path for fix in fixes for path in fix.left_to_bazel])
-        self.has_unproved_step = True
-        try:
-            for fix in dict.fromkeys(fixes):
-                effects.take_steps(fix, client)
-        except effects.StepFailedError:
-            self.take_back()
-            raise
+        return self._journal
 
-    def keep(self) -> None:
-        self.has_unproved_step = False
+    def hold(self, steps: Sequence[Step]) -> None:
+        """Takes back and makes edits until the workspace has just these. Raises JournalError."""
+        wanted, left_before = list(filter(None, steps)), len(self.left)
+        while self.steps != wanted[: len(self.steps)]:
+            undone = self.lock().take_back()
+            self.steps.pop()
+            self.left += undone.left if undone.is_still_recorded else []
+        if len(self.left) > left_before:
+            raise NotRestoredError(f"{self.left[-1]} has been changed while its edit was being proved")
+        for step in wanted[len(self.steps) :]:
+            self.lock().apply(joined(step) or [])
+            self.steps.append(step)
 
-    def take_back(self) -> None:
-        """Does nothing if every step is proved."""
-        if self._journal and self.has_unproved_step:
-            self.has_unproved_step = False
-            if left := self._journal.take_back().left:
-                blocks.show(edit_messages.not_restored(left))
+    def while_bazel_runs(self, may_resolve_anew: bool = False) -> AbstractContextManager[None]:
+        return self._journal.while_bazel_runs(may_resolve_anew) if self._journal else nullcontext()

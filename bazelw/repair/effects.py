@@ -8,11 +8,14 @@ import time
 import uuid
 from collections.abc import Sequence
 
+from bazelw.bazel import records
 from bazelw.bazel.client import Client
 from bazelw.bazel.invocation import Invocation
 from bazelw.model.change import DeleteFolder, Fix, RunBazel, Wait
+from bazelw.system import progress
 
 _BAZEL_SECONDS = 600
+_READ_BY_BUILD = ("always", "common", "build")
 
 
 class StepFailedError(Exception):
@@ -38,11 +41,14 @@ def with_own_id(client: Client) -> Invocation:
     return client.invocation.adding([f"--invocation_id={uuid.uuid4()}"])
 
 
-def without_tests(client: Client) -> Invocation:
-    """A `build` of what a `test` would build, with the same options."""
-    tested = client.invocation
-    files = [str(option.argument) for option in client.options.named("target_pattern_file")]
-    return Invocation(tested.startup, "build", [*client.flags_for("aquery"), *files, "--", *tested.targets])
+def only_building(client: Client) -> Invocation:
+    """A `build` of what the command builds, with the same options."""
+    given = client.invocation
+    files = [str(option.argument) for option in client.options.named("target_pattern_file")][-1:]
+    # Those that an rc file gives to `build` are there anyway.
+    in_rc = [option for option in client.options.named("") if option.path and option.section not in _READ_BY_BUILD]
+    targets = [*(str(option.argument) for option in in_rc), *given.targets]
+    return Invocation(given.startup, "build", [*client.flags_for("build"), *files, "--", *targets])
 
 
 def take_steps(fix: Fix, client: Client) -> None:
@@ -56,11 +62,10 @@ def take_steps(fix: Fix, client: Client) -> None:
 
 
 def _run_bazel(change: RunBazel, client: Client) -> None:
-    result = client.run(*change.arguments, seconds=_BAZEL_SECONDS)
+    with progress.shown(f"running bazel {change.arguments[0]}"), client.lock_file_kept():
+        result = client.run(*change.arguments, seconds=_BAZEL_SECONDS)
     if not result.ok:
-        lines = result.stderr.strip().splitlines() or ["it did not start"]
-        reason = next((line for line in lines if line.startswith("ERROR")), lines[-1])
-        raise StepFailedError(f"bazel {change.arguments[0]}: {reason}")
+        raise StepFailedError(f"bazel {change.arguments[0]}: {records.reason_in(result)}")
 
 
 def _delete(change: DeleteFolder) -> None:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import dataclasses
-import shlex
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bazelw.catalogue.ranking import MOST_MESSAGES_OF_A_REMEDY
 from bazelw.config.options import Options
-from bazelw.config.settings import Settings
+from bazelw.config.settings import BISECT, Settings
 from bazelw.model.attempt import BAD_COMMAND_LINE, TESTS_FAILED, Applied, Attempt, Obstacle
 from bazelw.model.change import Fix
 from bazelw.model.diagnosis import LEFT, Diagnosis
@@ -28,7 +27,7 @@ from bazelw.system import notice
 
 @dataclass(frozen=True)
 class Outcome:
-    """`tested` is the attempt in which a test started. Any after it only built. `obstacle` held a further fix back."""
+    """`tested` is the attempt in which a test started. `obstacle` held a further fix back."""
 
     last: Examined
     tested: Examined | None
@@ -57,7 +56,7 @@ def _explained(diagnosis: Diagnosis, last: Examined, so_far: SoFar, rules: Rules
     if not diagnosis.offers_edit or last.attempt.is_green:
         return messages.explained(diagnosis, obstacle, offers_fix=not last.attempt.is_green)
     has_consent = diagnosis.level in rules.edit_levels and obstacle is not Obstacle.MODE
-    command = last.secrets.hide(shlex.join(last.run.typed.argv))
+    command = last.secrets.hide_in_command(last.run.typed.argv)
     if last.attempt.obstacle is Obstacle.ANSWER_STARTED:
         command += " >/dev/null"  # Only then may the query that proves the edit run.
     return messages.edit_offered(diagnosis, last.build.root, command, obstacle if has_consent else None)
@@ -75,19 +74,19 @@ def write_patch(last: Examined, options: Options) -> None:
     for diagnosis in last.attempt.diagnoses:
         ways = (fixes for fixes in policy.untried(diagnosis, ()) if all(fix.level in levels for fix in fixes))
         if fixes := next(ways, ()):
-            if any(fix.left_to_bazel for fix in fixes) or editing.joined([*included, *fixes]) is None:
+            if editing.joined([*included, *fixes]) is None:
                 left_out += 1
             else:
                 included += fixes
     if left_out:
         blocks.show(edit_messages.left_out_of_patch(left_out))
-    notice.write_bytes(options.patch_fd, patch.unified(editing.joined(included) or [], last.build.root))
+    notice.write_document(patch.unified(editing.joined(included) or [], last.build.root), options.patch_fd)
 
 
 def conclude(outcome: Outcome, settings: Settings) -> int:
     """Returns the exit code."""
     last = outcome.last
-    exit_code = (outcome.tested or last).attempt.exit_code
+    exit_code = (outcome.tested if outcome.tested and last.left_tests_out else last).attempt.exit_code
     if last.attempt.built_nothing and settings.mode is not Mode.EXPLAIN:
         exit_code = BAD_COMMAND_LINE  # Bazel says 0, which would leave CI green on nothing.
     if not outcome.tried:
@@ -98,7 +97,8 @@ def conclude(outcome: Outcome, settings: Settings) -> int:
     if settings.mode is Mode.STRICT and counted:
         exit_code = counted[0].attempt.exit_code or BAD_COMMAND_LINE
         if is_built:
-            notice.say(f"exiting with {exit_code} all the same, since the mode is strict")
+            why = f"{BISECT} is in progress" if settings.sources.get("mode") == BISECT else "the mode is strict"
+            notice.say(f"exiting with {exit_code} all the same, since {why}")
     return exit_code
 
 
@@ -107,13 +107,13 @@ def _show_outcome(outcome: Outcome, is_built: bool, settings: Settings) -> None:
     shown = [last.for_screen(dataclasses.replace(applied.diagnosis, fixes=(applied.fix,))) for applied in outcome.kept]
     left = dict.fromkeys(note.text for diagnosis in shown for note in diagnosis.notes if note.label == LEFT)
     edited = edit_messages.files_changed(outcome.edited, list(left))
-    if outcome.tested and last.attempt.is_green and last.run is not outcome.tested.run:
+    if last.left_tests_out and last.attempt.is_green and edited:
         blocks.show(edit_messages.tests_not_run(edited))
     elif is_built and outcome.kept:
         remembered = _remember(last, outcome.kept, settings)
         can_be_saved = not all(entry.is_for_this_machine for entry in remembered)
         blocks.show(messages.built(shown, recall.arguments_of(remembered), can_be_saved, edited))
-    elif not is_built and outcome.attempts > 1:
+    elif not is_built and outcome.attempts > 1 and not (last.left_tests_out and last.attempt.is_green):
         blocks.show(messages.gave_up(shown, outcome.attempts, outcome.obstacle, edited))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from bazelw.bazel import launchers
 from bazelw.bazel.client import Client
@@ -33,18 +33,21 @@ _CLIENT_FAILED = 36
 _QUERY_FAILED = (3, 7)
 
 
-def build_of(run: Run, bazel: Bazel, settings: Settings, history: Counter[str]) -> Build:
+def build_of(run: Run, exit_code: int, bazel: Bazel, settings: Settings, history: Counter[str]) -> Build:
     # A query has exit codes of its own for what would fail a build, and remedies know only the build's.
-    is_failed_query = run.invocation.command in ANSWERING and run.exit_code in _QUERY_FAILED
-    exit_code = BUILD_FAILED if is_failed_query else run.exit_code
+    is_failed_query = run.invocation.command in ANSWERING and exit_code in _QUERY_FAILED
+    exit_code = BUILD_FAILED if is_failed_query else exit_code
     build = Build(Client(bazel, run.invocation), run.typed, exit_code, run.started, settings.default_targets, history)
     build.oom_kills_before = run.oom_kills_before
     return build
 
 
-def examine(run: Run, build: Build, settings: Settings, permissions: Mapping[str, Permission]) -> Attempt:
+def examine(
+    run: Run, build: Build, settings: Settings, permissions: Mapping[str, Permission], still_failing: Sequence[Failure]
+) -> Attempt:
+    """`still_failing` are the tests that failed in an earlier attempt, and did not run again."""
     messages = parser.parse(run.capture.whole())
-    build.failures = failures_in(build, messages)
+    build.failures = [*failures_in(build, messages), *still_failing]
     # This comes first, since a check that asks Bazel takes the lock too.
     obstacle = _obstacle_in(run, build, Event.PROGRAM_STARTED in messages)
     diagnoses = engine.diagnose(build, settings.remedies(), permissions)

@@ -1,12 +1,14 @@
 """Makes edits so that they can be undone, also after a crash. docs/design.md gives the format.
 
 Each set of edits is a step, in a file of its own that is on disk before the workspace is touched. A step is undone by
-restoring its files and then deleting it, so an undo that is cut short can be run again.
+restoring its files and then deleting it, so an undo that is cut short can be run again. What could not be restored
+stays in the step.
 """
 
 import contextlib
 import fcntl
 import hashlib
+import itertools
 import json
 import os
 import re
@@ -16,11 +18,12 @@ from dataclasses import dataclass, field
 
 import msgspec
 
+from bazelw.bazel import lock_file
 from bazelw.model.change import EditFile
 from bazelw.system import environ, files
+from bazelw.workspace.edit.merge import carried_over
 
 VERSION = 1
-_LOCK_FILE = "MODULE.bazel.lock"
 _COMMANDS_KEPT = 10
 _STEP_NAME = re.compile(r"(\d{8})-\d{4}\.json")
 
@@ -30,7 +33,10 @@ class JournalError(Exception):
 
 
 class _Entry(msgspec.Struct):
-    """`before` and the digest `after` are None for a file that is absent."""
+    """`before` and the digest `after` are None for a file that is absent.
+
+    One that `is_left_to_bazel` may have been written since `after`, by a Bazel that a kill has cut short.
+    """
 
     path: str
     before: bytes | None
@@ -51,6 +57,24 @@ class Undone:
     restored: list[str] = field(default_factory=list)
     left: list[str] = field(default_factory=list)
 
+    @property
+    def is_still_recorded(self) -> bool:
+        """A lock file is not, since any later build may change it."""
+        return any(path != lock_file.NAME for path in self.left)
+
+
+@dataclass(frozen=True)
+class _Standing:
+    """A step of this command, in the file `path`. `edits` are by the name of their file."""
+
+    path: str
+    step: _Step
+    edits: dict[str, EditFile]
+
+    @property
+    def lock(self) -> _Entry | None:
+        return next((entry for entry in self.step.files if entry.path == lock_file.NAME), None)
+
 
 class Journal:
     """The edits of one command. Get one from `editing`."""
@@ -58,67 +82,82 @@ class Journal:
     def __init__(self, root: str, folder: str) -> None:
         self._root, self._folder = root, folder
         self._command = max(_steps_by_command(folder), default=0) + 1
-        self._steps: list[tuple[str, _Step]] = []
+        self._numbers = itertools.count()
+        self._steps: list[_Standing] = []
 
     @property
     def changed(self) -> list[str]:
         """The files that the steps which still stand have changed, relative to the workspace."""
-        entries = [entry for _, step in self._steps for entry in step.files]
-        return list(dict.fromkeys(entry.path for entry in entries if self._digest_now(entry) != _digest(entry.before)))
+        entries = [entry for standing in self._steps for entry in standing.step.files]
+        return list(dict.fromkeys(entry.path for entry in entries if entry.after != _digest(entry.before)))
 
-    def _digest_now(self, entry: _Entry) -> str | None:
-        return _digest(_content(os.path.join(self._root, entry.path))) if entry.is_left_to_bazel else entry.after
-
-    def apply(self, edits: Sequence[EditFile], changed_by_bazel: Sequence[str] = ()) -> None:
-        """Makes all the edits or none. Until the next step, Bazel may change its lock file and `changed_by_bazel`."""
+    def apply(self, edits: Sequence[EditFile]) -> None:
+        """Makes all the edits or none. What somebody has written in other lines since they were planned stays."""
         with _explained("cannot make the edits"):
             self.settle()
-            step = self._plan(edits, [*changed_by_bazel, _LOCK_FILE])
-            path = os.path.join(self._folder, f"{self._command:08}-{len(self._steps):04}.json")
-            _save(path, step)
+            standing = self._plan(edits)
+            _save(standing.path, standing.step)
             try:
-                _replace_files({os.path.join(self._root, edit.path): edit.after for edit in edits})
+                _replace_files({os.path.join(self._root, name): edit.after for name, edit in standing.edits.items()})
             except BaseException:
-                _undo_step(self._root, path, step, Undone())
+                _undo_step(self._root, standing.path, standing.step, Undone())
                 raise
-            self._steps.append((path, step))
+            self._steps.append(standing)
 
     def take_back(self) -> Undone:
-        """Undoes the last step."""
-        undone = Undone()
+        """Undoes the last step. In a file that somebody has changed since, their lines stay."""
+        undone, standing = Undone(), self._steps[-1]
         with _explained("cannot take the edits back; free some space if need be, and run `bazelw undo`"):
-            _undo_step(self._root, *self._steps[-1], undone)
+            for entry in standing.step.files:
+                entry.is_left_to_bazel = False
+                if (edit := standing.edits.get(entry.path)) and edit.before is not None:
+                    reverse = EditFile(edit.path, edit.after, edit.before)
+                    if merged := carried_over(reverse, _content(os.path.join(self._root, entry.path))):
+                        entry.before, entry.after = merged.after, _digest(merged.before)
+            _undo_step(self._root, standing.path, standing.step, undone)
             self._steps.pop()
-            if self._steps:  # Another build may follow, and change the lock file for the edits that still stand.
-                path, step = self._steps[-1]
-                for entry in step.files:
-                    entry.is_left_to_bazel = entry.path == _LOCK_FILE
-                _save(path, step)
+            self._leave_lock_to_bazel(True)  # Another build may follow, for the edits that still stand.
         return undone
 
-    def settle(self) -> None:
-        """Records what Bazel has made of its files, so that a later change to them is seen as somebody else's."""
-        if not self._steps:
-            return
-        path, step = self._steps[-1]
-        if open_entries := [entry for entry in step.files if entry.is_left_to_bazel]:
-            for entry in open_entries:
-                entry.after, entry.is_left_to_bazel = self._digest_now(entry), False
-            _save(path, step)
+    @contextlib.contextmanager
+    def while_bazel_runs(self, may_resolve_anew: bool) -> Iterator[None]:
+        """What Bazel writes to its lock file within the block becomes part of the last step."""
+        write = None
+        try:
+            with lock_file.watched(self._root) as write:
+                yield
+        finally:
+            entry = self._steps[-1].lock if self._steps else None
+            if entry and write and _digest(write.before) == entry.after and write.may_be_bazels(not may_resolve_anew):
+                entry.after = _digest(write.after)
 
-    def _plan(self, edits: Sequence[EditFile], changed_by_bazel: Sequence[str]) -> _Step:
-        entries = {}
+    def settle(self) -> None:
+        """From here on, a change to the lock file is somebody else's."""
+        self._leave_lock_to_bazel(False)
+
+    def _leave_lock_to_bazel(self, is_left: bool) -> None:
+        if self._steps and (entry := self._steps[-1].lock):
+            entry.is_left_to_bazel = is_left
+            _save(self._steps[-1].path, self._steps[-1].step)
+
+    def _plan(self, edits: Sequence[EditFile]) -> _Standing:
+        by_name = {}
         for edit in edits:
             name = self._own_name(edit.path)
             if name is None:
                 raise JournalError(f"{edit.path} is not a file of this workspace")
-            if name in entries or _content(os.path.join(self._root, name)) != edit.before:
+            path = os.path.join(self._root, name)
+            if _has_other_names(path):
+                raise JournalError(f"{name} is a hard link, which an edit would part from its other names")
+            if name in by_name or not (current := carried_over(edit, _content(path))):
                 raise JournalError(f"{name} has changed since the edit was planned")
-            entries[name] = _Entry(name, edit.before, _digest(edit.after))
-        for name in filter(None, map(self._own_name, changed_by_bazel)):
-            content = _content(os.path.join(self._root, name))
-            entries.setdefault(name, _Entry(name, content, _digest(content))).is_left_to_bazel = True
-        return _Step(VERSION, self._root, list(entries.values()))
+            by_name[name] = current
+        entries = [_Entry(name, edit.before, _digest(edit.after)) for name, edit in by_name.items()]
+        if self._own_name(lock_file.NAME) == lock_file.NAME:
+            content = _content(os.path.join(self._root, lock_file.NAME))
+            entries.append(_Entry(lock_file.NAME, content, _digest(content), is_left_to_bazel=True))
+        path = os.path.join(self._folder, f"{self._command:08}-{next(self._numbers):04}.json")
+        return _Standing(path, _Step(VERSION, self._root, entries), by_name)
 
     def _own_name(self, path: str) -> str | None:
         real = os.path.realpath(os.path.join(self._root, path))
@@ -156,21 +195,38 @@ def undo(root: str) -> Undone | None:
     return Undone(sorted(set(undone.restored) - left), sorted(left))
 
 
+def forget(root: str) -> list[str]:
+    """Drops the record of the last command that left edits, and returns their files."""
+    root = os.path.realpath(root)
+    if not _steps_by_command(_folder(root)):
+        return []
+    with _locked(root) as folder, _explained("cannot forget the edits"):
+        commands = _steps_by_command(folder)
+        paths = commands.get(max(commands, default=0), [])
+        names = {entry.path for path in paths for entry in _load(path).files} - {lock_file.NAME}
+        for path in paths:
+            os.unlink(path)
+    return sorted(names)
+
+
 def _undo_step(root: str, path: str, step: _Step, undone: Undone) -> None:
     contents: dict[str, bytes | None] = {}
+    left = []
     for entry in step.files:
         file = os.path.join(root, entry.path)
-        if os.path.realpath(file) != file:
-            undone.left.append(entry.path)
-            continue
-        _remove(_staged(file))
-        if (content := _content(file)) == entry.before:
-            continue
+        is_in_place = os.path.realpath(file) == file
+        if is_in_place:
+            _remove(_staged(file))
+        content = _content(file)
         # Who wrote an open entry is not known. It is taken for Bazel unless somebody has touched the other files.
-        if _digest(content) == entry.after or (entry.is_left_to_bazel and not undone.left):
+        is_ours = _digest(content) == entry.after or (entry.is_left_to_bazel and not undone.left)
+        if content == entry.before or (entry.after == _digest(entry.before) and not is_ours):
+            continue
+        if is_in_place and is_ours:
             contents[file] = entry.before
             undone.restored.append(entry.path)
         else:
+            left.append(entry)
             undone.left.append(entry.path)
     # One at a time, since a disk that is nearly full may have no room for a copy of them all.
     for file, content in contents.items():
@@ -178,7 +234,14 @@ def _undo_step(root: str, path: str, step: _Step, undone: Undone) -> None:
             _remove(file)
         else:
             _replace_files({file: content})
-    os.unlink(path)
+    if left := [entry for entry in left if entry.path != lock_file.NAME]:
+        _save(path, msgspec.structs.replace(step, files=left))
+    else:
+        os.unlink(path)
+
+
+def _has_other_names(path: str) -> bool:
+    return (status := files.status(path)) is not None and status.st_nlink > 1
 
 
 def _replace_files(contents: dict[str, bytes]) -> None:

@@ -42,7 +42,8 @@ def _replaces(new: Remembered, old: Remembered) -> bool:
 def _entry(request: Request, applied: Applied) -> Remembered | None:
     fix, diagnosis = applied.fix, applied.diagnosis
     arguments, spec = [*fix.startup, *fix.flags], diagnosis.remedy.fix_spec
-    if not arguments or spec.remember is Remember.NEVER or any(mask(argument) != argument for argument in arguments):
+    is_secret = any(mask(argument) != argument for argument in arguments)
+    if not arguments or spec.remember is Remember.NEVER or fix.is_guess or is_secret:
         return None
     requested = sorted({str(pattern) for pattern, is_added in request.patterns if is_added})
     failed = [str(diagnosis.failure.target)] if diagnosis.failure.target else []

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from bazelw.catalogue.ranking import MOST_MESSAGES_OF_A_REMEDY
+from bazelw.checks.engine import MOST_EDITS
 from bazelw.model.attempt import Applied
 from bazelw.model.change import Fix
 from bazelw.model.diagnosis import Diagnosis
@@ -22,7 +23,6 @@ class Offering:
     def __init__(self) -> None:
         self.shown: list[Diagnosis] = []
         self.declined: list[Diagnosis] = []
-        self.edits_one_at_a_time = False
 
     def choose(self, offers: Sequence[Offer], current: Examined, number: int) -> list[Applied]:
         """Picks edits or other fixes, never both, so that one kind is to blame. `number` is the next attempt's."""
@@ -47,7 +47,7 @@ class Offering:
     def _goes_with(self, offer: Offer, chosen: Sequence[Applied]) -> bool:
         fixes = [applied.fix for applied in chosen]
         if any(fix.writes_files for fix in fixes):
-            return offer.is_edit and not self.edits_one_at_a_time and editing.joined([*fixes, *offer.fixes]) is not None
+            return offer.is_edit and editing.joined([*fixes, *offer.fixes]) is not None
         # After a replacement, the other diagnoses are of the command as it was.
         return not any(fix.replacement for fix in fixes)
 
@@ -69,4 +69,6 @@ def _shown(offer: Offer, current: Examined) -> Diagnosis:
 def show_how_many_more(counts: Counter[str]) -> None:
     for remedy_id, count in counts.items():
         if count > MOST_MESSAGES_OF_A_REMEDY:
-            blocks.show(edit_messages.more_like_it(remedy_id, count - MOST_MESSAGES_OF_A_REMEDY))
+            blocks.show(
+                edit_messages.more_like_it(remedy_id, count - MOST_MESSAGES_OF_A_REMEDY, count in MOST_EDITS.values())
+            )

@@ -27,7 +27,7 @@ class Rules:
 
 @dataclass(frozen=True)
 class SoFar:
-    """`attempts` leaves out the `edit_attempts`, which were made to prove an edit."""
+    """`attempts` leaves out those that were made to prove an edit. `edit_attempts` counts the trials of edits."""
 
     attempts: int = 1
     edit_attempts: int = 0

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 from bazelw.config.settings import Settings
 from bazelw.model.attempt import TESTS_FAILED, Obstacle
-from bazelw.model.change import Fix
 from bazelw.repair import blame, recall, verdict
 from bazelw.repair.attempts import Attempts, Examined
 from bazelw.repair.store import Remembered
+from bazelw.repair.trial import Trial
 from bazelw.report import blocks, messages
 from bazelw.system import notice
 from bazelw.system.deadline import time_limit
@@ -29,7 +29,7 @@ def forget_named(attempts: Attempts, current: Examined, settings: Settings) -> b
     return bool(named)
 
 
-def try_without(attempts: Attempts, current: Examined, fixes: Sequence[Fix]) -> Examined | None:
+def try_without(attempts: Attempts, current: Examined, trial: Trial) -> Examined | None:
     """An attempt without the remembered flags, if they could have caused the failure and did."""
     # Once a test has started, the attempts only build.
     if current.attempt.obstacle not in (None, Obstacle.TEST_STARTED) or current.attempt.exit_code in (0, TESTS_FAILED):
@@ -40,7 +40,7 @@ def try_without(attempts: Attempts, current: Examined, fixes: Sequence[Fix]) -> 
     flags = recall.arguments_of(attempts.recalled)
     blocks.show(messages.trying_without(flags))
     attempts.runner.may_cut_short, only_builds = False, bool(attempts.tested)
-    control = attempts.make(fixes, with_remembered=False)
+    control = trial.again(with_remembered=False)
     if control.attempt.exit_code not in (0, TESTS_FAILED):
         blocks.show(messages.not_to_blame(flags))
         return None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import textwrap
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
 from bazelw.system import notice
@@ -51,11 +51,9 @@ def unmarked(text: str) -> str:
 
 
 def show(block: Block, fd: int = 2) -> None:
-    text = styled(block) if wants_colour(fd) else plain(block)
-    if fd == 2:
-        notice.write(text)
-    else:
-        print(text, end="")
+    rows = [(label, notice.masked(text)) for label, text in block.rows]
+    block = replace(block, headline=notice.masked(block.headline), rows=rows)
+    notice.write_document(styled(block) if wants_colour(fd) else plain(block), fd)
 
 
 def wants_colour(fd: int) -> bool:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Sequence
 
-from bazelw.model.change import Fix, Level, RunBazel
+from bazelw.model.change import Fix, Level
 from bazelw.report import patch
 from bazelw.report.blocks import COMMAND, SNIPPET, Block, Row, Tone, labelled
-from bazelw.system.masking import mask
+from bazelw.system.masking import MASK, mask
 from bazelw.system.words import listing
 
 _MOST_FILES_IN_SHORT = 4
@@ -24,7 +23,7 @@ def patch_in_short(fixes: Sequence[Fix], root: str) -> list[Row]:
     if outline.paths:
         lines.append(f"{listing(outline.paths, _MOST_FILES_IN_SHORT)} (+{outline.added} -{outline.removed})")
         lines += [SNIPPET + mask(line)[:_LONGEST_LINE] for line in outline.lines]
-    return labelled("patch", [*lines, *_bazel_commands(fixes, root)])
+    return labelled("patch", lines)
 
 
 def whole_patch(fixes: Sequence[Fix], root: str) -> list[Row]:
@@ -32,35 +31,22 @@ def whole_patch(fixes: Sequence[Fix], root: str) -> list[Row]:
     lines = [SNIPPET + mask(line) for line in diff[:_MOST_LINES]]
     if len(diff) > _MOST_LINES:
         lines.append(f"and {len(diff) - _MOST_LINES} more lines, which bazelw --diff prints")
-    return labelled("patch", [*lines, *_bazel_commands(fixes, root)])
-
-
-def _bazel_commands(fixes: Sequence[Fix], root: str) -> list[str]:
-    return [
-        f"{listing(patch.relative(path, root) for path in change.edits)}, by bazel {shlex.join(change.arguments)}"
-        for fix in fixes
-        for change in fix.changes
-        if isinstance(change, RunBazel) and change.edits
-    ]
+    return labelled("patch", lines)
 
 
 def how_to_apply(level: Level, command: str) -> Row:
     options = "--fix --unsafe-fixes" if level is Level.UNSAFE_EDIT else "--fix"
-    if len(command) > _LONGEST_COMMAND:
+    if len(command) > _LONGEST_COMMAND or MASK in command:  # With a mask in it, it would be another command.
         return ("apply", f"run the same command as: bazelw {options} ...")
     return ("apply", f"{COMMAND}bazelw {options} {command}")
 
 
-def more_like_it(remedy_id: str, count: int) -> Block:
-    return Block(f"and {count} more of that kind, each with an edit", tag=remedy_id)
+def more_like_it(remedy_id: str, count: int, may_be_more: bool) -> Block:
+    return Block(f"and {'at least ' if may_be_more else ''}{count} more of that kind, each with an edit", tag=remedy_id)
 
 
 def not_made(reason: str) -> Block:
-    return Block("no file was edited", [("cause", reason)], tone=Tone.BAD)
-
-
-def one_at_a_time() -> Block:
-    return Block("together the edits caused another failure, so they are taken back and tried one at a time")
+    return Block("the edit is not made", [("cause", reason)], tone=Tone.BAD)
 
 
 def seeking_nearest(fix: Fix, number: int) -> Block:
@@ -77,22 +63,41 @@ def files_changed(paths: Sequence[str], left: Sequence[str]) -> list[Row]:
     return [("edited", listing(paths, _MOST_FILES)), *labelled("left", left), ("undo", f"{COMMAND}bazelw undo")]
 
 
-def interrupted(was_taken_back: bool, rows: Sequence[Row]) -> Block:
-    return Block("stopped; the edit that was not yet proved is taken back" if was_taken_back else "stopped", rows)
+def interrupted(taken_back: Sequence[str], rows: Sequence[Row]) -> Block:
+    if not taken_back:
+        return Block("stopped", rows)
+    return Block(f"stopped; what was not yet proved is taken back in {listing(taken_back, _MOST_FILES)}", rows)
 
 
 def tests_not_run(rows: Sequence[Row]) -> Block:
-    again = ("help", "A test had started, and none is started twice. Run the command again to test the edits.")
+    again = (
+        "help",
+        "It is not known which tests have passed, and none may run twice. Run the command again to test the edits.",
+    )
     return Block("the edits build, but are not tested", [*rows, again])
 
 
 def not_restored(paths: Sequence[str]) -> Block:
-    return Block(f"left as it is, since somebody changed it after the edit: {listing(paths, _MOST_FILES)}")
+    rows = [
+        ("left", f"{listing(paths, _MOST_FILES)}: somebody has changed the same lines since"),
+        ("help", "Take the edit out by hand. Or take that change out, and run:"),
+        ("", f"{COMMAND}bazelw undo"),
+    ]
+    return Block("an edit that is not proved could not be taken back", rows, tone=Tone.BAD)
 
 
-def undone(restored: Sequence[str], left: Sequence[str]) -> Block:
+def forgotten(paths: Sequence[str]) -> Block:
+    if not paths:
+        return undone([], [], False)
+    return Block(f"the last edits of {listing(paths, _MOST_FILES)} stay, and undo has forgotten them", tone=Tone.GOOD)
+
+
+def undone(restored: Sequence[str], left: Sequence[str], is_still_recorded: bool) -> Block:
     rows = [("restored", listing(restored, _MOST_FILES))] if restored else []
     if left:
         rows.append(("left", f"{listing(left, len(left))}: changed since the edit"))
+        if is_still_recorded:
+            rows.append(("help", "Take that change out, and undo again. To go on to older edits instead:"))
+            rows.append(("", f"{COMMAND}bazelw undo --forget"))
         return Block("some of the edits could not be taken back", rows, tone=Tone.BAD)
     return Block("the edits are taken back" if restored else "there is no edit to undo here", rows, tone=Tone.GOOD)

@@ -24,7 +24,7 @@ class FixDescriber:
 
     def describe(self, fix: Fix, condition: str) -> FixRecord:
         shown, text = self.secrets.hidden_in_fix(fix), patch.unified(fix.edits, self.root)
-        withheld = "Bazel makes this edit itself" if fix.left_to_bazel else self._reason_to_withhold(text)
+        withheld = self._reason_to_withhold(text)
         has_patch = bool(text) and not withheld
         return FixRecord(
             summary=str(shown),

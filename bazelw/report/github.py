@@ -38,7 +38,7 @@ def publish(report: Report, final: Outcome, root: str | None) -> None:
     annotations += _of_failures(final, [diagnosis for diagnosis, _ in explained.values()])
     severity = "error" if report.exit_code else "warning"
     for annotation in annotations[:_MOST_ANNOTATIONS]:
-        notice.write(_command(annotation, severity, root or "."))
+        notice.write_document(_command(annotation, severity, root or "."), fd=2)
     if annotations and (path := os.environ.get("GITHUB_STEP_SUMMARY")):
         _append(path, list(_summary(report, final, [diagnosis for diagnosis, _ in explained.values()])))
 

@@ -97,10 +97,9 @@ def step_failed(fix: Fix, reason: str) -> Block:
     return Block(f"there is no retry {fix}, since that step failed", [("cause", reason)], tone=Tone.BAD)
 
 
-def taken_back(fix: Fix, caused: str) -> Block:
-    """`caused` is the new failure, if there was one."""
-    cause = f"it caused another failure: {caused[:_LONGEST_EVIDENCE]}" if caused else "the same failure came back"
-    return Block(f"the retry {fix} did not help, so that is taken back", [("cause", cause)])
+def taken_back(fix: Fix, cause: str) -> Block:
+    outcome = "is not proved" if fix.writes_files else "did not help"
+    return Block(f"the retry {fix} {outcome}, so that is taken back", [("cause", cause[: 2 * _LONGEST_EVIDENCE])])
 
 
 def _changes(diagnoses: Sequence[Diagnosis]) -> str:
@@ -121,7 +120,7 @@ def built(
     """Each diagnosis has the fixes that stayed. `remembered` are the flags that will be added from now on."""
     lines = []
     for diagnosis in diagnoses:
-        for fix in (fix for fix in diagnosis.fixes if not fix.writes_files):
+        for fix in (fix for fix in diagnosis.fixes if not (fix.writes_files or fix.is_guess)):
             rc_lines = [*(f"startup {option}" for option in fix.startup), *(f"build {flag}" for flag in fix.flags)]
             if diagnosis.fix_for_good:
                 lines.append(diagnosis.fix_for_good)

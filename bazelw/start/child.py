@@ -21,8 +21,8 @@ class Child:
     def __init__(self, program: str, args: Sequence[str], env: Mapping[str, str], signals: Signals) -> None:
         self.channel = Channel()
         self._signals = signals
-        self._pid = signals.fork()
-        if self._pid == 0:
+        self.pid = signals.fork()
+        if self.pid == 0:
             try:
                 self.channel.attach_child()
                 handover.become(program, args, env)
@@ -40,11 +40,11 @@ class Child:
                 observe(data)
             if wakeup in ready:
                 os.read(wakeup, 512)
-                pid, status = os.waitpid(self._pid, os.WNOHANG)
+                pid, status = os.waitpid(self.pid, os.WNOHANG)
                 if pid:
                     break
         else:
-            status = os.waitpid(self._pid, 0)[1]
+            status = os.waitpid(self.pid, 0)[1]
         self._signals.child_ended()
         observe(channel.drain())
         return os.waitstatus_to_exitcode(status)

@@ -26,10 +26,21 @@ def report_crash(step: str, error: Exception) -> None:
     crash.report(step, error)
 
 
+def guard_secrets(typed: Invocation, root: str | None) -> None:
+    """They are looked for only when there is something to say."""
+
+    def find() -> tuple[notice.Mask, notice.Mask]:
+        from bazelw.report import secrets
+
+        return secrets.masks_for(typed, root)
+
+    notice.use_masks(find)
+
+
 def refuse(error: NoBazelError) -> None:
     from bazelw.report import blocks
 
-    notice.write(blocks.plain(blocks.Block(str(error), error.rows)))
+    blocks.show(blocks.Block(str(error), error.rows))
     if os.environ.get("BAZELW_REPORT"):
         publish([], error.exit_code, None)
 

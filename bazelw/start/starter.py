@@ -28,18 +28,25 @@ class Starter:
     def start(self, invocation: Invocation) -> Child:
         """Raises Interrupted if the user's signal came first."""
         self.started, self.stdout_before = time.time(), stdout_position()
+        self._invocation = invocation
         argv = (self.script.requested_in(invocation) if self.script else invocation).argv
         try:
-            return Child(self.bazel.program, argv, self.bazel.environment(watching=True), self.signals)
+            child = Child(self.bazel.program, argv, self.bazel.environment(watching=True), self.signals)
         except OSError as error:
             notice.say(f"warning: cannot watch Bazel's output, so it runs unaided: {error.strerror}")
             self.signals.restore()
-            handover.become(self.bazel.program, invocation.argv, self.bazel.environment())
+            is_only_built = self.script and not self.script.starts_program
+            handover.become(self.bazel.program, argv if is_only_built else invocation.argv, self.bazel.environment())
+        if self.script:
+            self.script.follow(child.pid)
+        return child
 
     def finish(self, status: int) -> NoReturn:
-        if self.script and status == 0:
+        if self.script and self.script.starts_program and status == 0:
             self.signals.restore()
             self.script.start()
-        elif self.script:
+            # All is built, so Bazel has only the program left to start.
+            handover.become(self.bazel.program, self._invocation.argv, self.bazel.environment())
+        if self.script:
             self.script.discard()
         handover.finish(status)

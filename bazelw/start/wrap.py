@@ -11,7 +11,7 @@ from bazelw.start import crossing, handover, signal
 from bazelw.start.channel import is_discarded, standard_streams_are_open
 from bazelw.start.signals import Interrupted
 from bazelw.start.starter import Starter
-from bazelw.system import environ, files
+from bazelw.system import environ, files, notice
 from bazelw.system.words import nearest
 
 TYPE_CHECKING = False
@@ -26,21 +26,26 @@ _HANDED_OVER = ("--print_env", "--migrate", "--bisect")
 
 
 def run(argv: list[str], can_help: bool, options: Options) -> NoReturn:
+    typed = invocation = Invocation.parse(argv)
+    root = workspace.find_root()
+    crossing.guard_secrets(typed, root)
     try:
-        bazel = Search(workspace.find_root(), argv).choose()
+        bazel = Search(root, argv).choose()
     except NoBazelError as error:
         crossing.refuse(error)
         handover.finish(error.exit_code)
-    typed = invocation = Invocation.parse(argv)
     recalled: list[Remembered] = []
     starter = None
     try:
         if can_help and _is_ours_to_help(bazel, typed, options):
             if bazel.root and files.exists(environ.store_file(bazel.root)):
                 recalled, invocation = crossing.recall(bazel, typed)
-            starter = _starter_for(bazel, invocation)
+            starter = _starter_for(bazel, invocation, options)
     except Exception as error:
         crossing.report_crash("preparing the command", error)
+    if not starter and options.diff and typed.command == "run":
+        notice.say("--diff cannot keep this command from starting the program; use it with build")
+        handover.finish(2)
     if not starter:
         handover.become(bazel.program, invocation.argv, bazel.environment())
     try:
@@ -70,14 +75,16 @@ def _is_ours_to_help(bazel: Bazel, invocation: Invocation, options: Options) -> 
     return not (may_be_off and crossing.is_off(bazel.root))
 
 
-def _starter_for(bazel: Bazel, invocation: Invocation) -> Starter | None:
+def _starter_for(bazel: Bazel, invocation: Invocation, options: Options) -> Starter | None:
     if not _can_watch(invocation.command or ""):
         return None
     if invocation.command != "run":
         return Starter(bazel, None)
     from bazelw.start import run_script  # It reads the rc files, which no other good command does.
 
-    return Starter(bazel, run_script.RunScript()) if run_script.can_split(bazel, invocation) else None
+    if not (options.diff or run_script.can_split(bazel, invocation)) or not (folder := run_script.private_folder()):
+        return None
+    return Starter(bazel, run_script.RunScript(folder, bazel, starts_program=not options.diff))
 
 
 def _can_watch(command: str) -> bool:

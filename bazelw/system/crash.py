@@ -5,18 +5,17 @@ import sys
 import traceback
 
 from bazelw.system import environ, files, log, notice
-from bazelw.system.masking import printable
 
 # By the error's summary, since one bug is often met by several steps.
 _tracebacks: dict[str, str] = {}
 
 
 def report(step: str, error: Exception) -> None:
-    summary = f"{type(error).__name__}: {error}"[:200]
+    summary = log.loggable(f"{type(error).__name__}: {error}")[:200]
     if summary in _tracebacks:
         return
     lines = [f"{step} failed, with Python {sys.version}", *"".join(traceback.format_exception(error)).splitlines()]
-    _tracebacks[summary] = "".join(f"{printable(line)}\n" for line in lines)
+    _tracebacks[summary] = "".join(f"{log.loggable(line)}\n" for line in lines)
     path = _write_log("\n".join(_tracebacks.values()))
     log.warn(f"{step} failed ({summary})" + (f"; the traceback is in {path}" if path else ""))
     if log.is_debugging():

@@ -16,9 +16,10 @@ HARMLESS_VARIABLE = re.compile(
 )
 _FLAG_IN_TEXT = re.compile(rf"""(['"]?)({_SECRET_FLAG})(=| (?=['"]?[\w-]+=))""")
 _WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\S)+""")
-_SCHEME = re.compile(r"""(?i)(?:bearer|basic|token)$""")
+_SCHEME = re.compile(r"(?i)(?<![\w-])(?:bearer|basic|token)$")
 _IN_ADDRESSES = (
-    re.compile(r"(://[^\s/:@]{0,200}:)[^\s/]{1,500}(?=@)"),
+    # A password may hold a slash. After a port, a slash starts the path.
+    re.compile(r"(://[^\s/:@]{0,200}:)(?!\d{1,5}/)(?:[^\s/]{1,500}|[^\s@,\]]{0,500}[^\s@,/])(?=@)"),
     re.compile(r"(?<!ssh)(://)[^\s/:@]{1,500}(?=@)"),
     re.compile(r"((?<![\w/:.-])[\w.-]{1,100}:)(?!//)[^\s/@]{1,200}(?=@[\w.-]+(?::\d|\.[a-z]))"),
 )
@@ -27,6 +28,7 @@ _AFTER_A_NAME = (
     re.compile(r"""(?i)((?:token|secret|password|passwd|[_-]key|apikey|_pass|_pat)\w{0,20}=)(?:"[^"]*"|'[^']*'|\S+)"""),
     re.compile(r"(?i)(authorization[:=] ?(?:bearer |basic )?)[^\s'\"]+"),
 )
+LABEL = re.compile(r"(?<![\w:/.@-])(?:@@?[\w.~+-]*)?//[\w./+-]*(?::[\w./+-]+)?(?![\w./+:@-]*@)")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -39,8 +41,18 @@ def mask(text: str) -> str:
         position = end
     text = mask_addresses("".join([*pieces, text[position:]]))
     for pattern in _AFTER_A_NAME:
-        text = pattern.sub(rf"\1{MASK}", text)
+        text = pattern.sub(_masked_unless_label, text)
     return text
+
+
+def _masked_unless_label(found: re.Match[str]) -> str:
+    value = found[0].removeprefix(found[1])
+    return found[0] if is_label(value) else found[1] + MASK
+
+
+def is_label(text: str) -> bool:
+    """Base64 may start with two slashes, but has no colon."""
+    return ":" in text and bool(LABEL.fullmatch(text.strip("'\",")))
 
 
 def mask_addresses(text: str) -> str:
@@ -48,6 +60,17 @@ def mask_addresses(text: str) -> str:
     for pattern in _IN_ADDRESSES:
         text = pattern.sub(rf"\1{MASK}", text)
     return _URL_QUERY.sub(lambda found: found[1] + re.sub(r"=[^&]+", f"={MASK}", found[2]), text)
+
+
+def credentials_in(address: str) -> str:
+    """What stands between the scheme and the host of a value that is one address, whatever characters it holds."""
+    found = re.search(r"(?s)(?<!file)(?<!ssh)://(.*[^/])@", address)
+    return found[1] if found else ""
+
+
+def ends_in_scheme(value: str) -> bool:
+    """As `Authorization=Bearer` does, which a shell has parted from its token."""
+    return bool(_SCHEME.search(value))
 
 
 def without_credentials(address: str) -> str:

@@ -1,31 +1,50 @@
-"""A progress bar for long work, shown only at a terminal and only once the work has proved long."""
+"""Shows that long work is going on, once it has proved long: by a spinner at a terminal, and by a line in a log."""
 
+from __future__ import annotations
+
+import contextlib
 import os
-import time
-from collections.abc import Iterator, Sequence
-from typing import TypeVar
+import threading
+from collections.abc import Iterator
 
-_Item = TypeVar("_Item")
-_QUIET_SECONDS = 0.5
+from bazelw.system import log, notice
 
-
-def tracked(items: Sequence[_Item], description: str) -> Iterator[_Item]:
-    is_seen, started = os.isatty(2), time.monotonic()
-    for done, item in enumerate(items):
-        if is_seen and time.monotonic() - started > _QUIET_SECONDS:
-            yield from _with_bar(items, done, description)
-            return
-        yield item
+_QUIET_SECONDS = 1.0
+_one_at_a_time = threading.Lock()
 
 
-def _with_bar(items: Sequence[_Item], done: int, description: str) -> Iterator[_Item]:
+@contextlib.contextmanager
+def shown(doing: str, quiet_seconds_in_log: float = _QUIET_SECONDS) -> Iterator[None]:
+    """The block must print nothing, and nor does this while Bazel is drawing. Of nested ones, the outer counts."""
+    if threading.current_thread() is not threading.main_thread() or not _one_at_a_time.acquire(blocking=False):
+        yield
+        return
+    ended = threading.Event()
+    thread = threading.Thread(target=_show, args=(doing, quiet_seconds_in_log, ended), daemon=True)
+    try:
+        with contextlib.suppress(RuntimeError):  # No thread is to be had.
+            thread.start()
+        yield
+    finally:
+        ended.set()
+        if thread.is_alive():
+            thread.join()
+        _one_at_a_time.release()
+
+
+def _show(doing: str, quiet_seconds_in_log: float, ended: threading.Event) -> None:
+    can_redraw = os.isatty(2) and os.environ.get("TERM", "dumb") not in ("", "dumb") and not log.is_debugging()
+    if ended.wait(_QUIET_SECONDS if can_redraw else quiet_seconds_in_log):
+        return
+    if not can_redraw:
+        notice.say(f"{doing} ...")
+        return
     # Slow to import, and most work is over before it is needed.
     from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
-    columns = TextColumn(f"bazelw: {description}", markup=False), BarColumn(), MofNCompleteColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("", total=len(items), completed=done)
-        for item in items[done:]:
-            yield item
-            bar.advance(task)
+    columns = TextColumn(notice.masked(f"bazelw: {doing}"), markup=False), SpinnerColumn("line"), TimeElapsedColumn()
+    console = Console(stderr=True)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False, redirect_stderr=False) as spinner:
+        spinner.add_task("")
+        ended.wait()

@@ -5,6 +5,7 @@ Nothing is evaluated: a value is known only where it is written out.
 
 import ast
 import codecs
+import functools
 import itertools
 import warnings
 from dataclasses import dataclass
@@ -12,7 +13,8 @@ from functools import cached_property
 
 from bazelw.system import files
 
-LARGEST_FILE = 16 << 20
+# Its tree takes some hundred times that in memory.
+LARGEST_FILE = 2 << 20
 
 
 @dataclass(frozen=True)
@@ -121,8 +123,11 @@ class Source:
         return list(itertools.accumulate(lengths, initial=len(self.data) - len(body)))
 
 
+@functools.lru_cache(maxsize=2)  # Many checks look at one file, and the trees of a whole workspace would not fit.
 def parse(data: bytes) -> Source | None:
-    """None if it does not parse."""
+    """None if it does not parse, or is too large."""
+    if len(data) > LARGEST_FILE:
+        return None
     # Each byte that is not UTF-8 becomes one "?", which keeps the columns right.
     text = data.decode("utf-8-sig", "surrogateescape").encode(errors="replace").decode()
     try:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+import math
 import os
 import time
 from collections.abc import Iterable, Iterator
@@ -80,14 +81,14 @@ def texts(paths: Iterable[str], holding: str, seconds: float) -> Iterator[tuple[
 
 
 class Tree:
-    """The files of one workspace, which are listed when they are first needed."""
+    """The files of one workspace, which are listed when they are first needed: all of them if it `is_thorough`."""
 
-    def __init__(self, root: str) -> None:
-        self.root = root
+    def __init__(self, root: str, is_thorough: bool = False) -> None:
+        self.root, self._is_thorough = root, is_thorough
 
     @cached_property
     def listing(self) -> Listing:
-        return walk(self.root)
+        return walk(self.root, seconds=math.inf if self._is_thorough else _WALK_SECONDS)
 
     @property
     def paths(self) -> list[str]:

@@ -101,7 +101,7 @@ def _time_of_edit(bench, packages):
     draft = Draft(root)
     native_rules.add_missing_loads(draft, modules.resolve(root, Registries(root)))
     with mock.patch.dict(os.environ, bench.env, clear=True), journal.editing(root) as writer:
-        writer.apply(draft.edits, [])
+        writer.apply(draft.edits)
     seconds = time.perf_counter() - started
     if len(draft.edits) != packages:
         raise SystemExit(f"{len(draft.edits)} of {packages} packages were edited")

@@ -35,7 +35,7 @@ def fix_hardware() -> None:
     os.sched_getaffinity = lambda pid: set(range(_CORES))
     disk = SimpleNamespace(total=200 * _GIGABYTE, used=160 * _GIGABYTE, free=40 * _GIGABYTE)
     shutil.disk_usage = psutil.disk_usage = lambda path: disk
-    os.statvfs = lambda path: SimpleNamespace(f_files=2**20, f_favail=2**19, f_flag=0)
+    os.statvfs = lambda path: SimpleNamespace(f_files=2**20, f_favail=2**19, f_flag=0, f_bavail=2**20, f_frsize=4096)
     os.path.ismount = lambda path: path == "/"
     os.uname = lambda: os.uname_result(("Linux", "host", "6.8.0", "#1", "x86_64"))
     os.getuid = os.geteuid = lambda: _USER

@@ -30,6 +30,8 @@ _PROGRESS = re.compile(
     r"|WARNING: Build options? .* changed, discarding|INFO: Build options? .* changed, discarding).*\n"
 )
 _VARYING = {
+    # The attributes that a query lists though they are empty.
+    r'(?m)^ +<(?!rule)\w+ name="[^"]*"(?: value="(?:|false|0)")?/>\n': "",
     r"Elapsed time: [\d.]+s": "Elapsed time: 1.000s",
     r"Critical Path: [\d.]+s": "Critical Path: 0.50s",
     r"\(\d+ packages? loaded, \d+ targets? configured\)": "(1 packages loaded, 1 targets configured)",

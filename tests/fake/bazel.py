@@ -65,7 +65,7 @@ def main():
         return
     with open(f"{FOLDER}/plan.json") as file:
         plan = json.load(file)
-    side = next((word for word in sys.argv[1:] if word in ("query", "aquery", "info", "help")), None)
+    side = next((word for word in sys.argv[1:] if word in ("query", "aquery", "info", "help", "--nobuild")), None)
     with open("/proc/self/environ", "rb") as file:
         environ = sorted(os.fsdecode(file.read()).split("\0"))
     fds = [fd for fd in range(64) if os.path.exists(f"/proc/self/fd/{fd}")]
@@ -79,7 +79,11 @@ def main():
     call["blocked"] = sorted(signal.pthread_sigmask(signal.SIG_BLOCK, []))
     call["ignores_hup"] = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
     note("asked" if side else "builds", call)
-    if side:
+    if side == "--nobuild":
+        steps = plan["analysis"]
+    elif side == "query" and "--output=xml" in sys.argv and "--nofetch" not in sys.argv:
+        steps = [("out", '<?xml version="1.1"?><query/>')]  # For a proof: nothing loads, so nothing can be lost.
+    elif side:
         steps = plan["side"]
     else:
         with open(f"{FOLDER}/builds") as file:

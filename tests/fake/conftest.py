@@ -13,8 +13,8 @@ class Fake:
         user.install({"bazel": f"#!{sys.executable} -IS\n" + Path(__file__).with_name("bazel.py").read_text()})
         self.plays([])
 
-    def plays(self, *builds, side=(("exit", 1),)):
-        (self.folder / "plan.json").write_text(json.dumps({"builds": builds, "side": side}))
+    def plays(self, *builds, side=(("exit", 1),), analysis=()):
+        (self.folder / "plan.json").write_text(json.dumps({"builds": builds, "side": side, "analysis": analysis}))
         for name in ("builds", "asked", "signals"):
             (self.folder / name).unlink(missing_ok=True)
 

@@ -22,3 +22,7 @@ COMPILER_KILLED = fails(
     "ERROR: /w/BUILD:1:11: Compiling a.cc failed: (Exit 1): gcc failed: error executing command (from target //:a)\n"
     "gcc: fatal error: Killed signal terminated program cc1plus\n"
 )
+COMPILER_LACKS_MEMORY = fails(
+    "ERROR: /w/BUILD:1:11: Compiling a.cc failed: (Exit 1): gcc failed: error executing command (from target //:a)\n"
+    "virtual memory exhausted: Cannot allocate memory\n"
+)

@@ -127,13 +127,21 @@ def test_an_edit_that_does_not_help_is_taken_back_with_the_reason(user, fake, gl
     assert reason in said(result).partition("taken back")[2]
 
 
-@pytest.mark.parametrize("is_worse", [False, True])
-def test_of_two_edits_the_one_that_helps_stays(user, fake, globs, is_worse):
-    fake.plays(fails(globs("a", "b")), fails(WORSE if is_worse else globs("b")), fails(globs("b")))
+def test_of_two_edits_the_one_that_helps_stays(user, fake, globs):
+    fake.plays(fails(globs("a", "b")), fails(globs("b")))
     assert (user.bazelw(*UNSAFE, "build", "-k", "//...").returncode, edited(user)) == (1, ["a"])
 
 
-def test_after_a_test_has_started_an_edit_is_proved_by_a_build(user, fake, globs):
+@pytest.mark.parametrize("when", ["analysis", "build"])
+def test_an_edit_is_taken_back_if_the_build_never_starts(user, fake, globs, when):
+    never = fails("ERROR: the launcher's licence has run out\n")
+    fake.plays(fails(globs("a")), never, analysis=never if when == "analysis" else ())
+    result = user.bazelw(*UNSAFE, "build", "//a")
+    assert (result.returncode, edited(user), len(fake.builds)) == (1, [], 1 if when == "analysis" else 2)
+    assert "is not proved, so that is taken back" in said(result)
+
+
+def test_where_it_is_not_known_which_tests_passed_an_edit_is_proved_by_a_build(user, fake, globs):
     fake.plays(fails("FAIL: //:t (see /o/test.log)\n" + globs("a")), SUCCEEDS)
     result = user.bazelw(*UNSAFE, "test", "--copt=-O1", "//...")
     assert (result.returncode, edited(user)) == (1, ["a"])
@@ -153,12 +161,31 @@ def proving(user, fake, globs):
 
 @pytest.mark.parametrize(("signum", "packages"), [(signal.SIGINT, ["a"]), (signal.SIGKILL, ["a", "b"])])
 def test_undo_after_a_signal(user, proving, signum, packages):
-    (user.root / "MODULE.bazel.lock").write_text("written by Bazel")
+    (user.root / "MODULE.bazel.lock").write_text("{}")
     os.killpg(proving.pid, signum)
     proving.communicate()
     assert edited(user) == packages
     assert (user.bazelw("undo").returncode, edited(user)) == (0, [])
     assert not (user.root / "MODULE.bazel.lock").exists()
+
+
+@pytest.mark.parametrize(
+    ("saved", "left", "says"),
+    [
+        ("{}\n\n# Mine.\n", GLOB + "\n\n# Mine.\n", "is taken back in b/BUILD"),
+        ("# Mine.\n", "# Mine.\n", "could not be taken back left b/BUILD"),
+    ],
+    ids=["in other lines", "in the same line"],
+)
+def test_a_stop_loses_nothing_that_was_saved_meanwhile(user, proving, saved, left, says):
+    path = user.root / "b/BUILD"
+    path.write_text(saved.format(with_the_edit := path.read_text()))
+    os.killpg(proving.pid, signal.SIGINT)
+    stderr = " ".join(proving.communicate()[1].split())
+    assert (path.read_text(), says in stderr, "is taken back" in stderr) == (left, True, left != saved), stderr
+    if left == saved:
+        path.write_text(with_the_edit)
+        assert (user.bazelw("undo").returncode, edited(user)) == (0, [])
 
 
 def test_two_commands_do_not_edit_at_once(user, fake, proving):
@@ -175,10 +202,11 @@ def test_undo_leaves_and_names_a_file_that_somebody_changed(user, fake, globs):
     user.write({"b/BUILD": "# Mine now.\n"})
     result = user.bazelw("undo")
     assert (result.returncode, edited(user), "b/BUILD: changed since" in result.stdout) == (1, ["b"], True)
+    assert [user.bazelw("undo", *more).returncode for more in ([], ["--forget"], [])] == [1, 0, 0]
 
 
 def test_with_no_room_for_the_journal_no_file_is_edited(user, fake, globs):
     fake.plays(fails(globs("a")), SUCCEEDS)
     result = user.bazelw(*UNSAFE, "build", "//a", env={"XDG_STATE_HOME": "/dev/full"})
     assert (result.returncode, edited(user), len(fake.builds)) == (1, [], 1)
-    assert "no file was edited" in result.stderr
+    assert "the edit is not made" in result.stderr

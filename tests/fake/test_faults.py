@@ -116,3 +116,17 @@ def test_flood_is_relayed_whole_and_what_follows_is_heard(user, fake, flood):
     is_whole, said = result.stderr.startswith(sent), result.stderr[len(sent) :]
     assert (result.returncode, is_whole) == (1, True)
     assert said.startswith(f"\n{VPN_ERROR}bazelw: the mirror cannot be reached".encode())
+
+
+def test_debug_output_and_the_crash_log_hold_no_secret(user, fake, home):
+    token = "S3CR3Tv4lu3xyz"
+    script = (
+        "from bazelw.cli import main; from bazelw.checks import engine; from bazelw.system import process\n"
+        f"def diagnose(*_): process.run(['true', 'a b {token}'], 9); raise ValueError('x' * 185 + '{token}')\n"
+        "engine.diagnose = diagnose; main.drop_in()"
+    )
+    fake.plays(fails("ERROR: no\n"))
+    argv = [sys.executable, "-c", script, "build", "//:a", f"--remote_header=x-key={token}"]
+    said = user.run(*argv, env={"BAZELW_DEBUG": "1", "PYTHONPATH": str(CLONE)}).stderr
+    said += (home / ".local/state/bazelw/crash.log").read_text()
+    assert ("true 'a b ***'" in said, said.count("ValueError") > 2, token[:5] in said) == (True, True, False), said

@@ -6,7 +6,15 @@ from pathlib import Path
 
 import pytest
 
-from tests.fake.plays import COMPILER_KILLED, DOWNLOAD_FAILS, NEEDS_VPN, SUCCEEDS, VPN_REMEDY, fails
+from tests.fake.plays import (
+    COMPILER_KILLED,
+    COMPILER_LACKS_MEMORY,
+    DOWNLOAD_FAILS,
+    NEEDS_VPN,
+    SUCCEEDS,
+    VPN_REMEDY,
+    fails,
+)
 from tests.user import CLONE
 
 FIX = "--config=offline"
@@ -91,7 +99,7 @@ def test_only_for_commands_that_include_a_target_which_needed_it(user, fake, lea
 
 def test_fewer_jobs_expire_and_are_never_shared(user, fake, learn):
     user.write({".bazelrc": "build --jobs=2\n"})
-    learn(failure=COMPILER_KILLED)
+    learn(failure=COMPILER_LACKS_MEMORY)
     user.bazelw("fixes", "save")
     assert (user.root / ".bazelrc").read_text() == "build --jobs=2\n"
     assert "--jobs=1" in next_argv(user, fake, "build", "//:a")
@@ -101,9 +109,24 @@ def test_fewer_jobs_expire_and_are_never_shared(user, fake, learn):
     assert "--jobs=1" not in next_argv(user, fake, "build", "//:a")
 
 
+def test_a_kill_that_was_not_the_kernels_is_retried_but_not_remembered(user, fake):
+    user.write({".bazelrc": "build --jobs=2\n"})
+    fake.plays(COMPILER_KILLED, SUCCEEDS)
+    assert (user.bazel("build", "//:a").returncode, fake.argvs[-1][-1]) == (0, "--jobs=1")
+    assert next_argv(user, fake, "build", "//:a") == ["build", "//:a"]
+
+
+def test_saving_can_be_undone(user, learn):
+    user.write({".bazelrc": "# Ours.\n"})
+    learn()
+    user.bazelw("fixes", "save")
+    assert FIX in (user.root / ".bazelrc").read_text()
+    assert (user.bazelw("undo").returncode, (user.root / ".bazelrc").read_text()) == (0, "# Ours.\n")
+
+
 def test_steps_back_when_the_user_chooses_otherwise(user, fake, learn):
     user.write({".bazelrc": "build --jobs=2\n"})
-    learn(failure=COMPILER_KILLED)
+    learn(failure=COMPILER_LACKS_MEMORY)
     assert next_argv(user, fake, "build", "//:a")[-1] == "--jobs=1"
     assert next_argv(user, fake, "build", "//:a", "-j", "9")[-1] == "9"
 

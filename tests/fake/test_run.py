@@ -2,9 +2,11 @@
 
 import os
 import shlex
+from types import SimpleNamespace
 
 import pytest
 
+from bazelw.start import run_script
 from tests.user import BAZEL
 
 
@@ -79,3 +81,13 @@ def test_without_a_home_to_write_to(user, fake):
     fake.plays([("script", script("/bin/echo", "hello"))])
     result = user.bazel("run", "//:p", env={"HOME": "/dev/null"})
     assert (result.stdout, result.stderr) == ("hello\n", "")
+
+
+def test_a_full_disk_is_not_written_to(monkeypatch, tmp_path):
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "tmp"))
+    room = os.statvfs(tmp_path)
+    full = SimpleNamespace(f_bavail=0, f_frsize=4096)
+    monkeypatch.setattr(os, "statvfs", lambda folder: full if "/home/" in folder else room)
+    assert run_script.private_folder().startswith(f"{tmp_path}/tmp/")
+    monkeypatch.setattr(os, "statvfs", lambda _: full)
+    assert run_script.private_folder() is None

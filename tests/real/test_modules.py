@@ -76,16 +76,60 @@ WORKED_OUT = (
     '[table(name = name) for name in ["stock", "rates"]]\n'
     '    return ctx.extension_metadata(root_module_direct_deps = "all", root_module_direct_dev_deps = [])'
 )
+INDIRECT = WORKED_OUT.replace('"all"', '["rates"]')  # `mod tidy` would drop stock.
 
 
-@pytest.mark.parametrize(("body", "is_tidied"), [(WRITTEN_OUT, False), (WORKED_OUT, True)], ids=["edit", "mod tidy"])
-def test_a_missing_use_repo(real, body, is_tidied):
+@pytest.mark.parametrize("body", [WRITTEN_OUT, WORKED_OUT, INDIRECT], ids=["written out", "worked out", "indirect"])
+def test_a_missing_use_repo(real, body):
     real.write({"MODULE.bazel": USES_DATA, "data.bzl": TABLES.format(body), "BUILD": needing("@rates//:table")})
     result = real.bazelw("--fix", "build", "//:note")
-    assert (result.returncode, "by bazel mod tidy" in result.stderr) == (0, is_tidied), result.stderr
+    assert result.returncode == 0, result.stderr
     assert 'use_repo(data, "rates", "stock")' in (real.root / "MODULE.bazel").read_text()
     real.bazelw("undo")
     assert (real.root / "MODULE.bazel").read_text() == USES_DATA
+
+
+def test_a_use_repo_that_the_extension_does_not_make(real):
+    real.write({"MODULE.bazel": USES_DATA, "data.bzl": TABLES.format(WORKED_OUT), "BUILD": needing("@tax//:table")})
+    result = real.bazelw("--fix", "build", "//:note")
+    assert (result.returncode, (real.root / "MODULE.bazel").read_text()) == (1, USES_DATA), result.stderr
+    real.write({"MODULE.bazel": USES_DATA.replace('"stock"', '"gone", "stock"'), "BUILD": needing("@stock//:table")})
+    assert edited(real, ["--fix"]) == (USES_DATA, 2)
+
+
+HUB = """
+hub = repository_rule(lambda ctx: ctx.file("BUILD", 'filegroup(name = "table", visibility = ["//visibility:public"])'))
+tag = tag_class(attrs = {{"hub_name": attr.string(), "go_mod": attr.label()}})
+def _make(ctx):
+    [hub(name = name) for name in ["pypi", "com_example_ink", "com_example_" + "pen"]]
+    return ctx.extension_metadata(root_module_direct_deps = [], root_module_direct_dev_deps = [])
+{} = module_extension(_make, tag_classes = {{"parse": tag}})
+"""
+
+
+@pytest.mark.parametrize(
+    ("extension", "tag", "repository", "is_imported"),
+    [
+        ("pip", 'hub_name = "pypi"', "pip", False),
+        ("go_deps", 'go_mod = "//:go.mod"', "com_example_pen", False),
+        ("go_deps", 'go_mod = "//:go.mod"', "com_example_ink", True),
+    ],
+)
+def test_only_what_the_project_asks_of_an_extension_is_imported(real, extension, tag, repository, is_imported):
+    module = f'x = use_extension("//:x.bzl", "{extension}")\nx.parse({tag})\nuse_repo(x, "pypi")\n'
+    real.write({"MODULE.bazel": module, "x.bzl": HUB.format(extension), "go.mod": "require example.com/ink v1.0.0\n"})
+    real.write({"BUILD": needing("@pypi//:table")}).plain("build", "//:note")  # Now the lock file lists all three.
+    result = real.write({"BUILD": needing(f"@{repository}//:table")}).bazelw(*UNSAFE, "build", "//:note")
+    assert (result.returncode == 0, "use_repo(x" in result.stderr) == (is_imported, is_imported), result.stderr
+
+
+def test_a_version_that_breaks_another_target_is_passed_over(real):
+    registry, public = real.registry(), 'package(default_visibility = ["//visibility:public"])\n'
+    for version, names in {"1": ["old"], "2": ["new"], "3": ["old", "new"]}.items():
+        registry.publish("ink", version, {"BUILD": public + "".join(f'filegroup(name = "{name}")\n' for name in names)})
+    other = 'alias(name = "other", actual = "@ink//:old")\n'
+    real.write({"MODULE.bazel": dep("ink", "1"), "BUILD": needing("@ink//:new"), "other/BUILD": other})
+    assert edited(real, UNSAFE) == (dep("ink", "3"), 2)
 
 
 def test_a_missing_use_repo_of_a_dependencys_extension(real):

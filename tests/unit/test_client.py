@@ -36,15 +36,41 @@ def test_only_flags_that_reach_the_command_are_diverted(client_with, version, co
     assert flag_names(client.ask(command)) == diverted
 
 
-@pytest.mark.parametrize("before", [None, b"{}\r\n"])
-def test_a_question_leaves_the_lock_file_and_a_step_may_change_it(client_with, tmp_path, before):
-    client, lock = client_with("echo new >MODULE.bazel.lock"), tmp_path / "MODULE.bazel.lock"
-    if before:
-        lock.write_bytes(before)
-    assert client.ask("mod", "graph").ok
-    assert (lock.read_bytes() if lock.exists() else None) == before
-    client.run("mod", "tidy", seconds=20)
-    assert lock.read_text() == "new\n"
+LOCKED, MORE = '{"a": {"b": 1}}\r\n', '{"a": {"b": 1, "c": 2}}'
+STARTS = "touch base/lock; sleep 0.05;"
+
+
+@pytest.mark.parametrize(
+    ("before", "script", "after"),
+    [
+        (None, f"{STARTS} echo '{MORE}' >$LOCK", None),
+        (LOCKED, f"{STARTS} echo '{MORE}' >$LOCK", LOCKED),
+        (LOCKED, f"{STARTS} echo '{MORE}' >new; rm $LOCK; mv new $LOCK", MORE + "\n"),
+        (LOCKED, f"{STARTS} echo '{{}}' >$LOCK", "{}\n"),
+        (LOCKED, f"echo '{MORE}' >$LOCK; sleep 0.05; {STARTS}", MORE + "\n"),
+    ],
+    ids=["made by Bazel", "added to by Bazel", "replaced", "rewritten", "written before Bazel starts"],
+)
+def test_a_question_takes_back_only_what_bazel_added_to_the_lock_file(client_with, tmp_path, before, script, after):
+    write_files(tmp_path, {"base/lock": ""} | ({"MODULE.bazel.lock": before} if before else {}))
+    lock = tmp_path / "MODULE.bazel.lock"
+    assert client_with(f"LOCK={lock}; {script}").ask("mod", "graph").ok
+    assert (lock.read_bytes().decode() if lock.exists() else None) == after
+
+
+@pytest.mark.parametrize("version", ["6.5.0", "8.7.0"])
+@pytest.mark.parametrize("command", ["query", "cquery", "aquery", "build"])
+def test_no_call_drops_a_limit(client_with, version, command):
+    downloader = "--downloader_config=x" if version > "8" else "--experimental_downloader_config=x"
+    limits = ["--nofetch", downloader, "--lockfile_mode=error", "--registry=file:///r"]
+    client = client_with("", f"build:offline {' '.join(limits)}", version)
+    client.invocation = client.invocation.adding(["--config=offline"])
+    assert client.flags_for(command) == limits
+
+
+def test_more_output_than_the_limit_is_refused(client_with):
+    reply = client_with("yes").ask("query")
+    assert (reply.exit_code, reply.stderr) == (None, "more than 32 MB of output")
 
 
 def test_the_log_comes_back_after_a_question_that_takes_too_long(client_with, tmp_path):

@@ -40,13 +40,13 @@ HOSTILE = "%0A::stop-commands::x \x07\u2028<img src=x> [a](b) https://a.example 
 
 
 @pytest.fixture
-def explained(tmp_path, monkeypatch, capsys):
+def explained(tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
 
     def run(log, *options):
         Path("log").write_text(log, encoding="utf-8")
         assert explain.run(arguments.parsers()[0].parse_args(["explain", *options, "log"])) == 0
-        return capsys.readouterr().out
+        return capfd.readouterr().out
 
     return run
 

@@ -1,19 +1,18 @@
 """What the checks read out of the workspace's own files, before Bazel is asked."""
 
-from types import SimpleNamespace
-
 import pytest
 
+from bazelw.checks.deps.definers import Definition
 from bazelw.checks.deps.header_owners import unconditional_includes
-from bazelw.checks.targets import owners
-from bazelw.checks.workspace.typos import is_slip
 from bazelw.model.label import Label
 from bazelw.system import progress
 from bazelw.workspace import modules, workspace_file
 from bazelw.workspace.plans.as_module import ModuleFinder
 from bazelw.workspace.registries import Registries
+from bazelw.workspace.slips import is_slip
 from bazelw.workspace.tree import Tree
 from dev.lab import Registry, write_files
+from tests.user import wait_until
 
 
 @pytest.mark.parametrize("typed", ["mony", "monney", "moeny", "honey", "Money", "MONEY", "moneys", "oney"])
@@ -48,9 +47,8 @@ def test_only_includes_that_always_count_are_foreseen(tmp_path):
         ("void f(int x) {\n  int y = x ? rate() : 0;\n  int rate = 1;\n}", False),
     ],
 )
-def test_a_definition_is_told_from_a_use(tmp_path, text, defines):
-    write_files(tmp_path, {"a.c": text})
-    assert bool(owners.sources_defining(SimpleNamespace(tree=Tree(str(tmp_path))), "rate")) == defines
+def test_a_definition_is_told_from_a_use(text, defines):
+    assert Definition.of("rate").is_in(text) == defines
 
 
 def test_a_name_in_a_string_declares_nothing(tmp_path):
@@ -102,11 +100,16 @@ def test_a_repository_is_found_as_a_module_by_its_name_or_its_url(tmp_path, name
 
 
 @pytest.mark.parametrize("is_terminal", [True, False])
-def test_long_work_shows_progress_only_at_a_terminal(monkeypatch, capsys, is_terminal):
+def test_only_long_work_shows_progress(monkeypatch, capfd, is_terminal):
     monkeypatch.setattr(progress.os, "isatty", lambda _: is_terminal)
-    monkeypatch.setattr(progress, "_QUIET_SECONDS", -1)
     monkeypatch.setenv("FORCE_COLOR", "1")
     monkeypatch.setenv("TERM", "xterm")
-    assert list(progress.tracked([1, 2, 3], "counting")) == [1, 2, 3]
-    printed = capsys.readouterr()
-    assert (printed.out, "bazelw: counting" in printed.err) == ("", is_terminal)
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", 600)
+    with progress.shown("counting", 600):
+        pass
+    assert capfd.readouterr() == ("", "")
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
+    with progress.shown("counting", 0):
+        printed = wait_until(lambda: capfd.readouterr().err.partition("bazelw: ")[2])
+    assert printed.startswith("counting")
+    assert printed.endswith("...\n") != is_terminal

@@ -11,9 +11,11 @@ SLOW_AT_START = {
     "bazel/installs.py": {"bazelw.system"},
     "bazel/locate.py": {"shlex"},
     "start/channel.py": {"fcntl", "termios"},
+    "start/client_process.py": {"resource"},
     "start/handover.py": {"resource"},
     "start/watcher.py": {"threading"},
     "start/wrap.py": {"bazelw.start"},
+    "system/notice.py": {"bazelw.system"},
     "system/words.py": {"difflib"},
 }
 SLOW_ANYWHERE = "rich"

@@ -1,4 +1,3 @@
-import collections
 import json
 import os
 import resource
@@ -6,9 +5,8 @@ import signal
 
 import pytest
 
+from bazelw.model.change import EditFile
 from bazelw.repair import journal
-
-EditFile = collections.namedtuple("EditFile", "path before after")
 
 
 @pytest.fixture
@@ -102,25 +100,67 @@ def test_a_stale_plan_or_a_link_out_of_the_workspace_changes_nothing(root, tmp_p
     assert tree(root) == before
 
 
+def as_bazel(log, root, text):
+    with log.while_bazel_runs(may_resolve_anew=True):
+        (root / "MODULE.bazel.lock").write_text(json.dumps(text))
+
+
 def test_what_bazel_changes_for_an_edit_is_undone_with_it(root):
     before = tree(root)
     with journal.editing(str(root)) as log:
-        log.apply(edits(root, "a"), changed_by_bazel=["b"])
-        (root / "MODULE.bazel.lock").write_text("first")
-        (root / "b").write_text("tidied")
+        log.apply(edits(root, "a"))
+        as_bazel(log, root, "first")
         log.apply(edits(root, "c"))
-        (root / "MODULE.bazel.lock").write_text("second")
+        as_bazel(log, root, "second")
         log.take_back()
-        assert (root / "MODULE.bazel.lock").read_text() == "first"
-        (root / "MODULE.bazel.lock").write_text("third")
+        assert (root / "MODULE.bazel.lock").read_text() == '"first"'
+        as_bazel(log, root, "third")
     journal.undo(str(root))
     assert tree(root) == before
 
 
-def test_a_lock_file_changed_after_the_command_is_left(root):
-    edit(root)
-    (root / "MODULE.bazel.lock").write_text("pulled")
+@pytest.mark.parametrize("while_bazel_runs", [False, True])
+def test_a_lock_file_that_somebody_pulls_is_left(root, while_bazel_runs):
+    def pull():
+        (root / "new").write_text("{}")
+        (root / "new").rename(root / "MODULE.bazel.lock")
+
+    with journal.editing(str(root)) as log:
+        log.apply(edits(root))
+        as_bazel(log, root, "Bazel's")
+        if while_bazel_runs:
+            with log.while_bazel_runs(may_resolve_anew=True):
+                pull()
+    if not while_bazel_runs:
+        pull()
     assert journal.undo(str(root)).left == ["MODULE.bazel.lock"]
+    assert ((root / "MODULE.bazel.lock").read_text(), journal.undo(str(root))) == ("{}", None)
+
+
+def test_taking_back_keeps_what_somebody_wrote_in_other_lines(root):
+    (root / "a").write_text("1\n2\n3\n")
+    with journal.editing(str(root)) as log:
+        log.apply(edits(root, "a", b"one\n2\n3\n"))
+        (root / "a").write_text("one\n2\n3\nmine\n")
+        assert log.take_back() == journal.Undone(["a"], [])
+    assert ((root / "a").read_text(), journal.undo(str(root))) == ("1\n2\n3\nmine\n", None)
+
+
+def test_what_could_not_be_undone_stays_first_in_line_until_it_is_forgotten(root):
+    edit(root, "a")
+    edit(root, "bc")
+    (root / "b").write_text("mine")
+    assert journal.undo(str(root)) == journal.Undone(["c"], ["b"])
+    assert journal.undo(str(root)) == journal.Undone([], ["b"])
+    assert journal.forget(str(root)) == ["b"]
+    assert journal.undo(str(root)) == journal.Undone(["a"], [])
+
+
+def test_a_hard_link_is_not_split(root):
+    os.link(root / "a", root / "twin")
+    with pytest.raises(journal.JournalError, match="hard link"):
+        edit(root)
+    assert (root / "a").samefile(root / "twin")
 
 
 @pytest.mark.parametrize("signum", [signal.SIGINT, signal.SIGKILL])

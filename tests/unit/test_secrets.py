@@ -87,3 +87,47 @@ def test_a_proxy_loses_its_credentials(address):
 
 def test_no_control_character_is_printed():
     assert printable("a\x1b[2Jb\nc\udcff") == "a [2Jb c "
+
+
+TOKEN = "S3CR3Tv4lu3xyz"
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ["--remote_header=Authorization=Bearer", TOKEN],
+        ["--bes_header", "Authorization=Basic", TOKEN],
+        [f"--remote_cache=https://ci:ab/{TOKEN}@cache.invalid"],
+        [f"--remote_cache=grpc://{TOKEN}@cache.invalid:9092"],
+        [f"--remote_executor=grpc://ab/{TOKEN}@cache.invalid:9092"],
+    ],
+    ids=" ".join,
+)
+@pytest.mark.parametrize("for_file", [False, True])
+def test_a_token_in_an_odd_place(flags, for_file):
+    invocation = Invocation.parse(["build", "//:a", *flags])
+    secrets = Secrets(invocation, for_file=for_file)
+    texts = [*redacted_argv(invocation), secrets.hide_in_command(invocation.argv)]
+    texts += map(secrets.hide_in_output, [" ".join(flags), f"no such target '//:{TOKEN}'" * (len(flags) > 1)])
+    assert TOKEN not in " ".join(texts)
+
+
+@pytest.mark.parametrize(
+    "argv",
+    [
+        ["build", "--define=service=payments"],
+        ["build", "--define=auth=payments"],
+        ["build", "--test_env=KIND=toolchain_type"],
+        ["build", "--//flags:token=@rules_x//payments:toolchain_type"],
+        ["run", "//:deploy", "--", "payments", "@rules_x//payments:toolchain_type"],
+    ],
+    ids=" ".join,
+)
+def test_masking_spoils_no_label(argv):
+    line = "/w/payments/BUILD:1: //payments:payments lacks api_key=//k:v and @rules_x//payments:toolchain_type"
+    assert Secrets(Invocation.parse(argv), for_file=True).hide_in_output(line) == line
+
+
+def test_a_mask_in_a_command_is_quoted():
+    argv = ["run", "//:p", "--", "--token", "it's " + TOKEN]
+    assert Secrets(Invocation.parse(argv), for_file=False).hide_in_command(argv) == "run //:p -- --token '***'"

@@ -3,6 +3,7 @@ import pytest
 from bazelw.model.attempt import Verdict
 from bazelw.model.change import EditFile, Fix, Problem, Wait
 from bazelw.model.failure import Location, Phase
+from bazelw.model.label import Label
 from bazelw.repair.verdict import judge
 from tests.unit.values import applied, attempt, diagnosis, edit, error, flag
 
@@ -10,6 +11,14 @@ WAIT = Fix((Wait(2),), problems=(Problem("one", "//:a"),))
 CYCLE = error("cycle in dependency graph", Phase.ANALYSIS)
 LOADING = error("/w/BUILD:1:1: name 'x' is not defined", Phase.LOADING)
 ADDS_LOAD = applied(edit(b'load("@rules_x//x:defs.bzl", "x")'), failure=LOADING)
+A, B = Label("", "a"), Label("", "b")
+OF_A = error("it does not compile", target=A)
+NOT_GENERATED = error('module extension pip does not generate repository "pip", yet it is imported', Phase.FETCH)
+
+
+def go(first, second, sandbox):
+    lines = tuple(f"/o/sandbox/linux-sandbox/{sandbox}/{name}.go:3:1: cannot find -lm" for name in (first, second))
+    return error("GoCompilePkg failed", output=lines)
 
 
 def failing(*failures):
@@ -30,8 +39,13 @@ def failing(*failures):
         (applied(flag(), backfires=("ambiguous",)), failing(error("byte is ambiguous")), Verdict.WORSE),
         (applied(flag()), failing(CYCLE), Verdict.WORSE),
         (applied(WAIT), failing(CYCLE), Verdict.PROGRESS),
-        (applied(edit()), failing(CYCLE), Verdict.WORSE),
-        (applied(edit(), also_failing=[LOADING]), failing(LOADING, CYCLE), Verdict.WORSE),
+        (applied(edit(), failure=OF_A), failing(error("a cycle", Phase.ANALYSIS, target=A)), Verdict.WORSE),
+        (applied(edit(), failure=OF_A), failing(error("a cycle", Phase.ANALYSIS, target=B)), Verdict.PROGRESS),
+        (applied(edit()), failing(error("no such module", Phase.MODULES)), Verdict.WORSE),
+        (applied(edit()), attempt(failures=[error("the launcher has no licence", None)]), Verdict.NO_PROOF),
+        (applied(edit(), failure=go("a", "b", "1")), failing(go("b", "a", "7")), Verdict.NO_EFFECT),
+        (applied(flag(), also_failing=[go("a", "b", "1")]), failing(go("b", "a", "7")), Verdict.PROGRESS),
+        (applied(edit(b'use_repo(pip, "pip")'), failure=LOADING), failing(NOT_GENERATED), Verdict.WORSE),
         (
             applied(edit(), also_failing=[LOADING]),
             failing(error("/w/BUILD:2:1: name 'x' is not defined", Phase.LOADING)),

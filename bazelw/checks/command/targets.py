@@ -45,6 +45,9 @@ def missing_target(suspicion: Suspicion, source: Source) -> Finding | None:
     if replacement and source.exit_code == BUILD_FAILED:
         # Something else failed too, and would fail a retry.
         return Finding([evidence.reason], facts, ["Name it:", pasteable(replacement.after)])
+    if replacement and evidence.fix and not (built_nothing or evidence.is_default):
+        # Bare Bazel fails here, as it must when a script's list of tests comes out empty. Only a person can tell.
+        return Finding([evidence.reason], facts, ["Name it:", pasteable(replacement.after)], choices=[evidence.fix])
     return Finding([evidence.reason], facts, fix=evidence.fix, built_nothing=built_nothing)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from bazelw.bazel import relations
+from bazelw.bazel import relations, visibility
 from bazelw.bazel.query import Rule
 from bazelw.checks.finding import Finding
 from bazelw.checks.planning import planned
@@ -13,17 +13,19 @@ from bazelw.checks.targets.owners import neighbours
 from bazelw.model.change import Level
 from bazelw.model.diagnosis import Note
 from bazelw.model.label import Label
-from bazelw.system import files
 from bazelw.system.words import listing
 from bazelw.workspace.edit.draft import Draft
 from bazelw.workspace.plans import labels, rules
 
-_PUBLIC = "//visibility:public"
 
+def missing_edge(
+    build: Build, user: Rule, owners: Sequence[Rule], further: Sequence[Rule] = (), doubt: str = ""
+) -> Finding:
+    """Any of the `owners` has what the rule lacks. The `further` rules have what it would lack next.
 
-def missing_edge(build: Build, user: Rule, owners: Sequence[Rule], further: Sequence[Rule] = ()) -> Finding:
-    """Any of the `owners` has what the rule lacks. The `further` rules have what it would lack next."""
-    owners = _usable(build, user, owners) or _usable(build, user, _aliases(build, owners)) or owners
+    `doubt` says why there may be other owners, and then there is no edit.
+    """
+    owners = _candidates(build, user, owners)
     owner = owners[0]
     facts = {"owner": str(owner.label), "target": str(user.label)}
     deps = f"the deps of {user.label} ({build.shown(user.location)})"
@@ -33,6 +35,8 @@ def missing_edge(build: Build, user: Rule, owners: Sequence[Rule], further: Sequ
     if obstacle := _obstacle(build, user, owner):
         return Finding(facts=facts, notes=[Note("no edit", obstacle[0])], advice=[obstacle[1]])
     advice = [f'Add "{labels.as_written(owner.label, user.label.package)}" to {deps}.']
+    if doubt:
+        return Finding(facts=facts, notes=[Note("no edit", doubt)], advice=advice)
     is_hidden = bool(_hidden(build, user, [owner]))
     entry = f"//{user.label.package}:__pkg__"
     if is_hidden:
@@ -68,6 +72,14 @@ def is_lacking_and_free(build: Build, user: Rule, owner: Rule) -> bool:
     )
 
 
+def _candidates(build: Build, user: Rule, owners: Sequence[Rule]) -> Sequence[Rule]:
+    """That one of several is hidden does not make another the right one: the hidden one may be the real library."""
+    owners = [owner for owner in owners if owner.label not in _barred_as_test_only(user, owners)] or owners
+    fronts = _usable(build, user, [*owners, *_aliases(build, _hidden(build, user, owners))])
+    behind = {label for front in fronts for label in front.inputs}
+    return [*fronts, *(owner for owner in _hidden(build, user, owners) if owner.label not in behind)] or owners
+
+
 def _aliases(build: Build, owners: Sequence[Rule]) -> list[Rule]:
     """A private library is often offered under a public name."""
     nearby = {rule.label: rule for owner in owners for rule in neighbours(build, owner.label)}
@@ -76,33 +88,18 @@ def _aliases(build: Build, owners: Sequence[Rule]) -> list[Rule]:
 
 
 def _usable(build: Build, user: Rule, owners: Sequence[Rule]) -> list[Rule]:
-    barred = [*_hidden(build, user, owners), *_barred_as_test_only(build, user, owners)]
+    barred = [*(owner.label for owner in _hidden(build, user, owners)), *_barred_as_test_only(user, owners)]
     return [owner for owner in owners if owner.label not in barred]
 
 
-def _hidden(build: Build, user: Rule, owners: Sequence[Rule]) -> list[Label]:
-    """Each question costs a call of Bazel, so it is put only where the rule does not show the answer."""
-    doubtful = [
-        owner.label
-        for owner in owners
-        if owner.location.path != user.location.path and _PUBLIC not in owner.strings("visibility")
-    ]
-    visible = relations.visible_to(build.client, user.label, doubtful)
-    return [] if visible is None else [label for label in doubtful if label not in visible]
-
-
-def _barred_as_test_only(build: Build, user: Rule, owners: Sequence[Rule]) -> list[Label]:
-    # Bazel shows the attribute only where the rule sets it, and not where the package does.
-    doubtful = [
-        owner.label
-        for owner in owners
-        if owner.element.find("boolean[@name='testonly']") is not None
-        or "default_testonly" in files.read_text(owner.location.path)
-    ]
-    if user.is_test or not doubtful:
+def _hidden(build: Build, user: Rule, owners: Sequence[Rule]) -> list[Rule]:
+    if not user.label.repo.is_main:
         return []
-    test_only = relations.for_tests_only(build.client, [user.label, *doubtful]) or []
-    return [] if user.label in test_only else test_only
+    return [owner for owner in owners if not visibility.is_visible(build.client, owner, user.label.package)]
+
+
+def _barred_as_test_only(user: Rule, owners: Sequence[Rule]) -> list[Label]:
+    return [] if user.is_for_tests_only else [owner.label for owner in owners if owner.is_for_tests_only]
 
 
 def _obstacle(build: Build, user: Rule, owner: Rule) -> tuple[str, str] | None:
@@ -112,7 +109,7 @@ def _obstacle(build: Build, user: Rule, owner: Rule) -> tuple[str, str] | None:
     if chain := relations.path(build.client, [owner.label], user.label):
         cycle = " -> ".join(map(str, [user.label, *chain]))
         return f"the dep would make a cycle: {cycle}", "Move what both need into a library that each depends on."
-    if _barred_as_test_only(build, user, [owner]):
+    if _barred_as_test_only(user, [owner]):
         return f"{owner.label} is testonly", f"Keep test code out of {user.label}, or give it testonly = True as well."
     if not owner.label.repo.is_main and _hidden(build, user, [owner]):
         return f"{owner.label} is not visible to it", f"Use a public target of {owner.label.repo}, and its headers."

@@ -5,10 +5,11 @@ from __future__ import annotations
 import glob
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bazelw.bazel.query import Rule
 from bazelw.checks.module_facts import module_graph
+from bazelw.checks.planning import TOO_COSTLY
 from bazelw.checks.source import Build
 from bazelw.checks.targets import owners
 from bazelw.model.label import Label, Repo
@@ -16,18 +17,23 @@ from bazelw.system import files
 from bazelw.workspace.tree import Tree
 
 PUBLIC = ("hdrs", "textual_hdrs")
-_MOST_FILES = 6
+_MOST_FILES = 50
+_MOST_OF_OTHERS = 6  # Each costs a call of Bazel.
 _DIRECTIVE = re.compile(r'(?m)^[ \t]*#[ \t]*(\w+)[ \t]*(?:"([^"\n]+)"|(\w*))')
 _COMMENT = re.compile(r"(?s)/\*.*?\*/")
 
 
 @dataclass(frozen=True)
 class Offer:
-    """A rule that has the file in its hdrs. Unless `is_spelled_right`, the #include would still not find it."""
+    """A rule that has the file in its hdrs. Unless `is_spelled_right`, the #include would still not find it.
+
+    `doubt` says why the search may have missed another.
+    """
 
     rule: Rule
     file: Label
     is_spelled_right: bool = True
+    doubt: str = ""
 
 
 def plain_path(build: Build, header: str, includer: str) -> str | None:
@@ -47,11 +53,15 @@ def offers(build: Build, header: str, includer: str) -> list[Offer]:
     namesakes = sorted(
         (path for path in build.tree.paths if path.endswith(f"/{name}")), key=lambda path: header not in path
     )
+    owners.load(build, (owners.label_of(build, path) for path in namesakes[:_MOST_FILES]))
     own = [offer for path in namesakes[:_MOST_FILES] for offer in _of_file(build, owners.label_of(build, path))]
-    if found := [offer for offer in own if header in _spellings(offer)]:
+    doubt = "" if build.tree.listing.is_whole else TOO_COSTLY
+    if sum(path.endswith(f"/{header}") for path in namesakes) > _MOST_FILES:
+        doubt = f"more than {_MOST_FILES} files have that name"
+    if found := [replace(offer, doubt=doubt) for offer in own if header in _spellings(offer)]:
         return found
     others = [offer for file in _in_other_repositories(build, header) for offer in _of_file(build, file)]
-    if found := [offer for offer in others if header in _spellings(offer)]:
+    if found := [replace(offer, doubt=doubt) for offer in others if header in _spellings(offer)]:
         return found
     return [Offer(offer.rule, offer.file, False) for offer in own if path_of(offer.file).endswith(f"/{header}")]
 
@@ -102,7 +112,7 @@ def _in_other_repositories(build: Build, header: str) -> list[Label]:
         for path in (path for pattern in patterns for path in glob.glob(pattern)):
             if (package := top.package_of(path)) is not None:
                 found.append(Label(package, os.path.relpath(path, os.path.join(top.root, package)), repo))
-    return found[:_MOST_FILES]
+    return found[:_MOST_OF_OTHERS]
 
 
 def _visible_repositories(build: Build, external: str) -> dict[str, Repo]:

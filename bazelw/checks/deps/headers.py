@@ -27,6 +27,7 @@ _MOST_FURTHER_HEADERS = 12
 @needs_build
 def header_missing_dep(suspicion: Suspicion, build: Build) -> Finding | None:
     header, includer = suspicion.captured["header"], _includer(suspicion, build)
+    _load_packages(suspicion, build, includer)
     offers = header_owners.offers(build, header, includer)
     user = _user(suspicion, build, includer) if offers else None
     if not user:
@@ -35,7 +36,7 @@ def header_missing_dep(suspicion: Suspicion, build: Build) -> Finding | None:
         return None
     if offers[0].is_spelled_right:
         further = _lacking_too(build, user, includer, header)
-        return edges.missing_edge(build, user, [offer.rule for offer in offers], further)
+        return edges.missing_edge(build, user, [offer.rule for offer in offers], further, offers[0].doubt)
     finding = edges.missing_edge(build, user, [offer.rule for offer in offers])
     spelling = f'Include it by its path from the root: #include "{header_owners.path_of(offers[0].file)}"'
     return dataclasses.replace(finding, advice=[*finding.advice, spelling], fix=None)
@@ -44,6 +45,7 @@ def header_missing_dep(suspicion: Suspicion, build: Build) -> Finding | None:
 @needs_build
 def header_in_no_rule(suspicion: Suspicion, build: Build) -> Finding | None:
     includer = _includer(suspicion, build)
+    _load_packages(suspicion, build, includer)
     file = _plain_file(build, suspicion.captured["header"], includer)
     user = _user(suspicion, build, includer) if file and _is_in_no_library(build, file) else None
     if not file or not user or file in user.inputs:
@@ -83,6 +85,14 @@ def in_whose_rule(suspicion: Suspicion, source: Source) -> Finding | None:
     if owner.is_users:
         return Finding()
     return Finding(advice=[f"The fault is in {owner}. Upgrade that dependency, or patch the header into its hdrs."])
+
+
+def _load_packages(suspicion: Suspicion, build: Build, includer: str) -> None:
+    """One question for all that the checks will want, if the header is a file of the workspace."""
+    if first := _plain_file(build, suspicion.captured["header"], includer):
+        others = header_owners.unconditional_includes(includer)[:_MOST_FURTHER_HEADERS]
+        files = [first, *(_plain_file(build, header, includer) for header in others)]
+        owners.load(build, [*files, suspicion.failure.target, owners.label_of(build, includer)])
 
 
 def _includer(suspicion: Suspicion, build: Build) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 
+from bazelw.bazel import pin
 from bazelw.bazel.workspace import BUILD_FILES
 from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
@@ -13,12 +14,16 @@ from bazelw.checks.modules import releases
 from bazelw.checks.ownership import owner_of_path, path_in_repository
 from bazelw.checks.planning import Plan, planned
 from bazelw.checks.source import Build, Source, once
+from bazelw.model.change import Fix, Level
+from bazelw.model.diagnosis import Note
 from bazelw.model.failure import Failure, Location
 from bazelw.model.owner import Owner
 from bazelw.system import files
-from bazelw.workspace import starlark
+from bazelw.system.words import listing
+from bazelw.workspace import starlark, workspace_file
 from bazelw.workspace.plans import dependencies, native_rules
 from bazelw.workspace.plans.native_rules import HOMES
+from bazelw.workspace.workspace_file import WorkspaceFile
 
 _FOR_ALL_FILES = "For every such file at once, run the command with bazelw --fix."
 _CALL = re.compile(r"(?m)^\s*(?:native\.)?(\w+)\(")
@@ -50,17 +55,41 @@ def native_rule_removed(suspicion: Suspicion, source: Source) -> Finding | None:
             return releases.with_other_releases(Finding(facts=facts, advice=advice, location=location), owner, source)
         if not build:
             return Finding(facts=facts, advice=advice and [*advice, _FOR_ALL_FILES], location=location, subject="loads")
-        notes = Plan(left=tuple(text for text in plan.left if _concerns(text, file, symbol))).notes
+        notes = Plan((), tuple(text for text in plan.left if _concerns(text, file, symbol)), plan.refusal).notes
         return Finding(facts=facts, advice=advice, notes=notes, location=location)
     if (count := sum(not edit.path.endswith("MODULE.bazel") for edit in plan.edits)) > 1:
         facts["uses"] = f"{count:,} files use rules that"
-    return Finding(facts=facts, advice=advice, notes=plan.notes, fix=plan.fix("with the loads"), location=location)
+    fix, notes = _edit(build)
+    return Finding(facts=facts, advice=advice, notes=notes, fix=fix, location=location)
+
+
+@once
+def _edit(build: Build) -> tuple[Fix | None, list[Note]]:
+    """It is safe only if an older Bazel that the project still has a WORKSPACE for can load the same files."""
+    plan, legacy = _plan(build), _workspace_in_use(build)
+    declared = [call.name or "" for call in legacy.declarations] if legacy else []
+    if not legacy or not (lacking := native_rules.lacking_in_workspace(plan.edits, declared)):
+        return plan.fix("with the loads"), plan.notes
+    price = (
+        f"{build.shown(legacy.path)} does not declare {listing(f'@{name}' for name in lacking)} in a release that has "
+        "these files, so a Bazel that reads it may no longer build the project"
+    )
+    return plan.fix("with the loads", Level.UNSAFE_EDIT), [Note("note", price), *plan.notes]
+
+
+@once
+def _workspace_in_use(build: Build) -> WorkspaceFile | None:
+    """None if there is none, or .bazelversion says that the project has moved on."""
+    pinned = pin.numbers("".join(files.read_text(f"{build.root}/.bazelversion").split()[:1]))
+    return None if pinned >= (8,) else workspace_file.read(build.root)
 
 
 @once
 def _plan(build: Build) -> Plan:
-    graph = module_graph(build)
-    return planned(build, lambda draft: native_rules.add_missing_loads(draft, graph)) if graph else Plan()
+    graph, has_workspace = module_graph(build), bool(_workspace_in_use(build))
+    return (
+        planned(build, lambda draft: native_rules.add_missing_loads(draft, graph, has_workspace)) if graph else Plan()
+    )
 
 
 def _covers(plan: Plan, failure: Failure, location: Location, owner: Owner) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
-from bazelw.checks.module_facts import module_graph, registries
+from bazelw.checks.module_facts import module_graph, registries_on_disk
 from bazelw.checks.planning import Plan, planned
 from bazelw.checks.source import Build, Source, once
 from bazelw.model.change import Fix, Level
@@ -95,4 +95,4 @@ def _plans(build: Build) -> list[Plan]:
     def plan(find_module: FindModule) -> Plan:
         return planned(build, lambda draft: carry_over(draft, graph, file, find_module))
 
-    return [plan(ModuleFinder(graph, registries(build)).find), plan(lambda *_: None)]
+    return [plan(ModuleFinder(graph, registries_on_disk(build)).find), plan(lambda *_: None)]

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import dataclasses
 import os
 import re
 from functools import partial
 
 from bazelw.catalogue.matching import Suspicion
+from bazelw.checks import go
 from bazelw.checks.finding import Finding
 from bazelw.checks.module_facts import module_graph, registries
 from bazelw.checks.modules import party, releases
@@ -14,21 +16,20 @@ from bazelw.checks.modules.unseen import module_called
 from bazelw.checks.ownership import owner_of_path
 from bazelw.checks.planning import planned
 from bazelw.checks.source import Build, Source, needs_build
-from bazelw.model.change import Fix, Level, RunBazel
+from bazelw.model.change import Fix, Level
 from bazelw.model.diagnosis import Note
 from bazelw.model.failure import Location
 from bazelw.model.label import Label
 from bazelw.system import files
 from bazelw.workspace import modules, starlark
-from bazelw.workspace.edit.draft import Draft
-from bazelw.workspace.edit.layout import NoEditError
 from bazelw.workspace.module_file import Usage
 from bazelw.workspace.modules import Graph
 from bazelw.workspace.plans import dependencies
 from bazelw.workspace.registries import LockFile
 
 _NAMING_ATTRIBUTES = ("name", "hub_name", "repo_name")
-_GO_REPOSITORY = re.compile(r"(?:com|org|io|in|net|dev|co|cc|me|go|tools)_[a-z0-9_]+")
+_USED = re.compile(r"(?m)^(?:use)?\s*(\.\S*)")
+_NOT_GENERATED = re.compile(r'does not generate repository "([^"]+)"')
 _TIDY_WARNING = "reported incorrect imports"
 _USAGE_AT = re.compile(r"in the usage at (\S+):(\d{1,9}):\d")
 
@@ -40,18 +41,26 @@ def use_repo_missing(suspicion: Suspicion, build: Build) -> Finding | None:
         return None
     # One for development only would be lost to the modules that depend on this one.
     usages = sorted(graph.root.usages, key=lambda usage: usage.is_dev)
-    maker = next((usage for usage in usages if _is_recorded(name, usage, build)), None)
-    if not maker and not module_called(name, graph):
-        maker = next((usage for usage in usages if _is_written(name, usage, graph, build)), None)
-        if not maker:
-            return _by_tidy(name, usages, graph, build)
-    if not maker:
+    usages = [usage for usage in usages if usage.name != "go_deps" or _go_requires(name, usage, build.root)]
+    makers = [usage for usage in usages if _is_recorded(name, usage, build)]
+    if not makers and not module_called(name, graph):
+        makers = [usage for usage in usages if _is_written(name, usage, graph, build)]
+        makers = makers or [usage for usage in usages if _may_work_it_out(usage, graph, build)]
+    if not makers:
         return None
+    maker = makers[0]
+    others = [usage for usage in makers if (usage.bzl, usage.name) != (maker.bzl, maker.name)]
     alias = next((alias for alias, original in maker.imports.items() if original == name), None)
     if alias:
         return _finding(maker, name, build, advice=f"Write @{alias}, which is what use_repo calls it there.")
-    plan = planned(build, partial(dependencies.import_repository, usage=maker, repository=name))
-    return _finding(maker, name, build, plan.fix(f"with {name} in use_repo"))
+    level = Level.UNSAFE_EDIT if others else Level.SAFE_EDIT
+    fixes = [
+        planned(build, partial(dependencies.import_repository, usage=usage, repository=name)).fix(
+            f"with {name} in the use_repo of {usage.variable}" if others else f"with {name} in use_repo", level
+        )
+        for usage in (maker, *others)
+    ]
+    return dataclasses.replace(_finding(maker, name, build, fixes[0]), alternatives=list(filter(None, fixes[1:])))
 
 
 def _finding(usage: Usage, name: str, build: Build, fix: Fix | None = None, advice: str = "") -> Finding:
@@ -76,7 +85,9 @@ def _is_written(name: str, usage: Usage, graph: Graph, build: Build) -> bool:
     """In a tag, or in the extension's own file. Bazel evaluates none before one of its repositories is used."""
     if any(tag.string(attribute) == name for tag in usage.tags for attribute in _NAMING_ATTRIBUTES):
         return True
-    if usage.name == name and any(not tag.argument("name") for tag in usage.tags):
+    named = {tag.function for tag in usage.tags if any(map(tag.argument, _NAMING_ATTRIBUTES))}
+    unnamed = {tag.function for tag in usage.tags if not any(map(tag.argument, _NAMING_ATTRIBUTES))}
+    if usage.name == name and unnamed and (not named or named & unnamed):
         return True  # The default of most hubs, such as @maven.
     source = starlark.read(_file_of(usage, graph, build))
     return bool(source and source.declaration(name))
@@ -96,43 +107,23 @@ def _file_of(usage: Usage, graph: Graph, build: Build) -> str:
     return os.path.join(folder, label.package, label.name) if folder else ""
 
 
-def _by_tidy(name: str, usages: list[Usage], graph: Graph, build: Build) -> Finding | None:
-    """For an extension that works out its repositories, and tells Bazel which of them to import."""
-    for usage in usages:
-        is_go = usage.name == "go_deps" and _GO_REPOSITORY.fullmatch(name) and _go_requires(name, build.root)
-        tells_bazel = is_go or "root_module_direct_deps" in files.read_text(_file_of(usage, graph, build))
-        if tells_bazel and (fix := _tidying(graph, build)):
-            return _finding(usage, name, build, fix)
-    return None
+def _may_work_it_out(usage: Usage, graph: Graph, build: Build) -> bool:
+    """For an extension that tells Bazel which repositories to import. The trial shows whether this is one of them."""
+    if usage.name == "go_deps":
+        return True  # It is required.
+    is_hub = any(tag.argument("hub_name") for tag in usage.tags)  # Then its tags name all that it is meant to give.
+    return not is_hub and "root_module_direct_deps" in files.read_text(_file_of(usage, graph, build))
 
 
-def _go_requires(name: str, root: str) -> bool:
-    """Whether go.mod has it as a direct requirement. A repository's name is its path, with the host reversed."""
-    for host, path in re.findall(r"(?m)^(?:require)?\s+([\w.-]+)(/\S+)? v\S+\s*$", files.read_text(f"{root}/go.mod")):
-        if re.sub(r"\W", "_", ".".join(reversed(host.split("."))) + path).lower() == name:
-            return True
-    return False
-
-
-def _tidying(graph: Graph, build: Build) -> Fix | None:
-    """None unless this Bazel has `mod tidy`, and every file that it would write may be edited."""
-    paths = tuple(dict.fromkeys([graph.root.path, *graph.root.included]))
-    limits = Draft(build.root).limits
-    try:
-        for path in paths:
-            limits.check(os.path.realpath(path), files.read_bytes(path))
-    except NoEditError:
-        return None
-    if build.version < (7, 1):
-        return None
-    arguments = ("mod", "tidy", *_typed_module_flags(build))
-    return Fix((RunBazel(arguments, edits=paths),), "after bazel mod tidy", Level.SAFE_EDIT)
-
-
-def _typed_module_flags(build: Build) -> list[str]:
-    """`mod` does not read the `build` lines of rc files, and must see the same modules."""
-    options = build.options.named("registry", "override_module", "override_repository", "lockfile_mode", "repo_env")
-    return [str(option.argument) for option in options if option.section not in ("common", "always")]
+def _go_requires(name: str, usage: Usage, root: str) -> bool:
+    """Whether a tag, or a go.mod that one names, has the module. Others' go.mod files bring in many more."""
+    labels = [Label.parse(text) for tag in usage.tags for text in (*tag.strings("go_mod"), *tag.strings("go_work"))]
+    folders = [os.path.join(root, label.package) for label in labels if label] or [root]
+    used = (
+        os.path.join(folder, path) for folder in folders for path in _USED.findall(files.read_text(f"{folder}/go.work"))
+    )
+    required = [path for folder in (*folders, *used) for path in go.modules_in(f"{folder}/go.mod")]
+    return name in map(go.repository_of, [*required, *(path for tag in usage.tags for path in tag.strings("path"))])
 
 
 def use_repo_stale(suspicion: Suspicion, source: Source) -> Finding | None:
@@ -144,4 +135,12 @@ def use_repo_stale(suspicion: Suspicion, source: Source) -> Finding | None:
         return releases.upgrade(importer, source).finding({}, {"why": why, "asked by": party.origin(importer, source)})
     graph = module_graph(source) if isinstance(source, Build) else None
     is_announced = any(_TIDY_WARNING in line for line in suspicion.failure.context)
-    return Finding(fix=_tidying(graph, source) if graph and is_announced and isinstance(source, Build) else None)
+    named = _NOT_GENERATED.search(suspicion.evidence)
+    if not (graph and is_announced and named and place and isinstance(source, Build)):
+        return Finding()
+    line = (os.path.realpath(place[1]), int(place[2]))
+    usages = [usage for usage in graph.root.usages if (os.path.realpath(usage.path), usage.line) == line]
+    if not usages:
+        return Finding()
+    plan = planned(source, partial(dependencies.drop_repository, usage=usages[0], repository=named[1]))
+    return Finding(notes=plan.notes, fix=plan.fix(f"without {named[1]} in use_repo"), subject=named[1])

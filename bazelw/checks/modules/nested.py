@@ -8,13 +8,15 @@ import re
 from bazelw.bazel import workspace
 from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
-from bazelw.checks.planning import planned
+from bazelw.checks.planning import TOO_COSTLY, Plan, planned
 from bazelw.checks.source import Build, Source, needs_build
 from bazelw.model.change import Level
 from bazelw.model.diagnosis import Note
 from bazelw.model.failure import Location
 from bazelw.model.label import Label
 from bazelw.system import files
+from bazelw.system.words import listing
+from bazelw.workspace import reach
 from bazelw.workspace.edit import lines
 
 _VENDORED = re.compile(r"(?:.*/)?(?:third[_-]?party|externals?|vendor|submodules|deps|examples?|e2e|testdata)/[^/]+")
@@ -30,7 +32,19 @@ def nested_workspace(suspicion: Suspicion, source: Source) -> Finding | None:
     folder = os.path.dirname(marker)
     if not marker or not _is_only_swept_up(folder, source):
         return None
+    if users := reach.mentioning(source.tree, folder):
+        return Finding(
+            facts={"folder": folder},
+            checked=[f"there is a {marker}, and {listing(map(source.shown, users))} names a label in that folder"],
+            advice=[
+                f"Ignoring it would break that. Make {folder} a repository of its own, by local_path_override or "
+                "local_repository, and use that in those labels."
+            ],
+            subject=folder,
+        )
     plan = planned(source, lambda draft: draft.change_text(".bazelignore", lines.add_line, folder))
+    if not source.tree.listing.is_whole:
+        plan = Plan(refusal=TOO_COSTLY)
     return Finding(
         facts={"folder": folder},
         notes=[Note("checked", f"there is a {marker}"), *plan.notes],

@@ -7,7 +7,7 @@ from functools import partial
 
 from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
-from bazelw.checks.module_facts import module_graph, registries
+from bazelw.checks.module_facts import module_graph, registries, registries_on_disk
 from bazelw.checks.modules import names, party, releases
 from bazelw.checks.modules.party import Party
 from bazelw.checks.modules.releases import Cure
@@ -18,6 +18,7 @@ from bazelw.model.failure import Location
 from bazelw.model.label import Repo
 from bazelw.model.owner import Owner, OwnerKind
 from bazelw.system.words import nearest
+from bazelw.workspace import workspace_file
 from bazelw.workspace.modules import Graph
 from bazelw.workspace.plans import dependencies
 
@@ -72,7 +73,10 @@ def _cure_in(graph: Graph, name: str, build: Build) -> Cure | None:
     if module:
         return _declaring(graph, module, [graph.modules[module].version], name, Level.SAFE_EDIT, build)
     module = names.known_module(name) or name
-    newest = releases.candidates(build, module, registries(build).versions(module)[::-1])[:_MOST_NEW_VERSIONS]
+    legacy = workspace_file.read(build.root)
+    may_be_private = legacy and (legacy.declaration(name) or legacy.macros)
+    known = registries_on_disk(build) if may_be_private else registries(build)
+    newest = releases.candidates(build, module, known.versions(module)[::-1])[:_MOST_NEW_VERSIONS]
     if newest:
         return _declaring(graph, module, newest, name, Level.UNSAFE_EDIT, build)
     if similar := nearest(name, set(graph.root.visible_names()) - {name}, cutoff=0.8):

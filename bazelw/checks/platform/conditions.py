@@ -77,7 +77,7 @@ def read(build: Build, labels: Sequence[Label]) -> dict[Label, Condition]:
         for label, actual in asked.items():
             rule = next((rule for rule in rules if rule.label.may_be(actual)), None)
             if rule and rule.kind == "alias" and len(rule.inputs) == 1:
-                pending[label] = rule.inputs.pop()
+                (pending[label],) = rule.inputs
             elif rule and (condition := _condition_of(rule)):
                 found[label] = condition
     return found

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import dataclasses
 import itertools
 import os
 import re
 from collections.abc import Sequence
 
+from bazelw.bazel import relations
+from bazelw.bazel.query import Rule
 from bazelw.catalogue.matching import Suspicion
 from bazelw.checks import runfiles
+from bazelw.checks.deps import edges
 from bazelw.checks.finding import Finding
 from bazelw.checks.planning import adding_to
 from bazelw.checks.source import Build, SavedLog, Source
@@ -19,6 +23,7 @@ from bazelw.model.diagnosis import Note
 from bazelw.model.label import Label
 from bazelw.system import files
 from bazelw.system.words import listing
+from bazelw.workspace import git
 
 _MODULE_ENDINGS = (".py", "/__init__.py")
 _IMPORT = re.compile(r"\s+(?:from (\w[\w.]*) )?import ([\w.]+)")
@@ -33,6 +38,11 @@ def data_missing(suspicion: Suspicion, source: Source, test: Label) -> Finding |
     labels = list(filter(None, (runfiles.label_of(source, wanted.path) for wanted in lacking)))
     if not labels:
         return None
+    if private := [wanted.path for wanted in lacking if git.ignores(source.root, wanted.path)]:
+        advice = [f"If the test needs {listing(private)}, give it a copy that may be committed, or a variable."]
+        checked = [f"Git ignores {listing(private)}, so it may hold secrets, and others do not have it"]
+        facts = {"files": listing(wanted.path for wanted in lacking), **LIKELY}
+        return Finding(checked, facts, advice, location=place_of(source, test))
     entries = [_data_entry(source, label, test) for label in labels]
     place = place_of(source, test)
     advice = [f"Add to the test's rule{f' in {source.shown(place)}' if place else ''}:"]
@@ -53,7 +63,7 @@ def data_missing(suspicion: Suspicion, source: Source, test: Label) -> Finding |
         notes=notes,
         fix=_adding_data(source, test, labels),
         location=place,
-        subject=str(test),
+        subject=f"{test} {' '.join(map(str, labels))}",
     )
 
 
@@ -77,12 +87,8 @@ def _adding_data(build: Build, test: Label, labels: Sequence[Label]) -> Fix | No
     """Only within the test's package: what another package exports is that package's decision."""
     if any(label.package != test.package or _is_folder(build, label) for label in labels):
         return None
-    return _adding(build, test, "data", [_spelling(build, label, test) for label in labels])
-
-
-def _adding(build: Build, test: Label, attribute: str, entries: Sequence[str]) -> Fix | None:
     rule = rule_of(build, test)
-    return adding_to(build, rule, attribute, entries) if rule else None
+    return adding_to(build, rule, "data", [_spelling(build, label, test) for label in labels]) if rule else None
 
 
 @of_a_test
@@ -110,14 +116,28 @@ def import_undeclared(suspicion: Suspicion, source: Source, test: Label) -> Find
         if len(found) != 1:
             checked = f"{listing(str(rule.label) for rule in found) or 'no library'} has {path} in its srcs"
             return Finding([checked], {"module": module}, location=place_of(source, test))
-        entry = _spelling(source, found[0].label, test)
-        return Finding(
-            facts={"module": module},
-            advice=["Add to the test's rule:", f'| deps = ["{entry}"],'],
-            fix=_adding(source, test, "deps", [entry]),
-            location=place_of(source, test),
-        )
+        return _adding_library(source, suspicion, test, module, found[0])
     return None
+
+
+def _adding_library(build: Build, suspicion: Suspicion, test: Label, module: str, library: Rule) -> Finding | None:
+    """The dep goes on the rule whose source has the import. On the test, it would leave every other user broken."""
+    importer = runfiles.importing_file(build, suspicion.failure, suspicion.evidence)
+    tested = rule_of(build, test)
+    if not tested:
+        return None
+    users = owners.of_file(build, f"{build.root}/{importer}", ["srcs"]) if importer else []
+    if any(user.label == test for user in users):
+        users = [tested]
+    elif len(users) > 1:
+        used = relations.reached_from(build.client, test, [user.label for user in users]) or []
+        users = [user for user in users if user.label in used]
+    facts = {"module": module}
+    if len(users) != 1:
+        advice = [f"Add {library.label} to the deps of the rule that has {importer or 'the import'}."]
+        return Finding(facts=facts, advice=advice, location=place_of(build, test))
+    finding = edges.missing_edge(build, users[0], [library])
+    return dataclasses.replace(finding, facts={**finding.facts, **facts}, location=users[0].location)
 
 
 def _modules_wanted(suspicion: Suspicion) -> list[str]:

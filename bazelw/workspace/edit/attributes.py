@@ -100,6 +100,10 @@ def _argument_order(name: str) -> tuple[int, str]:
 
 
 def _terms(node: ast.expr) -> list[ast.expr]:
-    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
-        return [*_terms(node.left), *_terms(node.right)]
-    return [node]
+    terms, rest = [], [node]
+    while rest:
+        if isinstance(term := rest.pop(), ast.BinOp) and isinstance(term.op, ast.Add):
+            rest += [term.right, term.left]
+        else:
+            terms.append(term)
+    return terms

@@ -2,7 +2,7 @@
 
 import functools
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 from typing import Concatenate, ParamSpec
 
 from bazelw.model.change import EditFile
@@ -13,6 +13,14 @@ from bazelw.workspace.edit.limits import Limits
 from bazelw.workspace.starlark import Source
 
 _Arguments = ParamSpec("_Arguments")
+# What takes about a third of a second to plan.
+_MOST_BYTES_UNASKED = 400 << 10
+_MOST_FILES_UNASKED = 500
+_MOST_FOLDERS_UNASKED = 3000
+
+
+class TooCostlyError(Exception):
+    """The edit would take long to work out, and nobody has asked for it."""
 
 
 class Draft:
@@ -21,14 +29,30 @@ class Draft:
     Every method raises NoEditError, which names the file, where the edit is left to a person.
     """
 
-    def __init__(self, root: str) -> None:
-        self.limits = Limits(root)
-        self.root = self.limits.root
+    def __init__(self, root: str, deleted_packages: Collection[str] = (), is_asked_for: bool = True) -> None:
+        self.limits = Limits(root, deleted_packages)
+        self.root, self._is_asked_for = self.limits.root, is_asked_for
         self._edits: dict[str, EditFile] = {}
-        self._parsed: Source | None = None
+        self._files_read = self._bytes_read = 0
         # Each file is looked up and read once, so that every step of a plan sees the same bytes.
         self._real = functools.cache(lambda path: os.path.realpath(os.path.join(self.root, path)))
-        self._read = functools.cache(lambda real: files.read_bytes(real, starlark.LARGEST_FILE))
+        self._read = functools.cache(self._read_within_budget)
+
+    def _read_within_budget(self, real: str) -> bytes:
+        data = files.read_bytes(real, starlark.LARGEST_FILE + 1)
+        self._files_read += 1
+        self._bytes_read += len(data) if len(data) <= starlark.LARGEST_FILE else 0
+        if not self._is_asked_for and (
+            self._files_read > _MOST_FILES_UNASKED or self._bytes_read > _MOST_BYTES_UNASKED
+        ):
+            raise TooCostlyError
+        return data
+
+    def own_folders(self) -> Iterator[tuple[str, list[str]]]:
+        for number, folder in enumerate(self.limits.own_folders()):
+            if number > _MOST_FOLDERS_UNASKED and not self._is_asked_for:
+                raise TooCostlyError
+            yield folder
 
     @property
     def edits(self) -> list[EditFile]:
@@ -44,12 +68,11 @@ class Draft:
 
     def source(self, path: str) -> Source:
         data = self.data(path)
-        # Only the last tree is kept: those of a large workspace would fill the memory.
-        if not self._parsed or self._parsed.data != data:
-            self._parsed = starlark.parse(data)
-        if not self._parsed:
+        if len(data) > starlark.LARGEST_FILE:
+            raise NoEditError(f"{self.name(path)}: it is larger than {starlark.LARGEST_FILE >> 20} MB")
+        if not (source := starlark.parse(data)):
             raise NoEditError(f"{self.name(path)}: it does not parse")
-        return self._parsed
+        return source
 
     def change(
         self,
@@ -62,7 +85,7 @@ class Draft:
         source = self.source(path)
         try:
             data = edit(source, *arguments, **keywords)
-            self._parsed = reparsed(data)
+            reparsed(data)
         except NoEditError as error:
             self._check(path, source.data)  # That the file may not be edited at all is the better reason.
             raise NoEditError(f"{self.name(path)}: {error}") from None

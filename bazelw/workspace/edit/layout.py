@@ -148,6 +148,16 @@ def inserted(source: Source, brackets: ast.List | ast.Call, index: int, text: by
     return spliced(data, [*comma, (place, place, indentation(data, start) + text + b"," + end_of_line)])
 
 
+def removed(source: Source, node: Node, end_of_previous: int) -> bytes:
+    """With its lines, if it has them to itself. Otherwise with the comma before it."""
+    data, start, end = source.data, source.start(node), source.end(node)
+    if starts_line(data, start) and data[end : next_line(data, end)].strip() in (b"", b","):
+        return spliced(data, [(line_start(data, start), next_line(data, end), b"")])
+    if data[end_of_previous:start].strip() != b",":
+        raise NoEditError(f"line {node.lineno} is laid out in an unusual way")
+    return spliced(data, [(end_of_previous, end, b"")])
+
+
 def sorted_place(is_smaller: Iterable[bool]) -> int:
     """The index after the last element that is smaller than the new one, which keeps a sorted list sorted."""
     return max((place for place, smaller in enumerate(is_smaller, 1) if smaller), default=0)

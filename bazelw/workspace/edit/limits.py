@@ -3,9 +3,9 @@
 import fnmatch
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
-from bazelw.bazel.workspace import MARKERS
+from bazelw.bazel.workspace import MARKERS, build_file
 from bazelw.system import files
 from bazelw.workspace import starlark
 from bazelw.workspace.edit.layout import NoEditError
@@ -26,8 +26,9 @@ _GENERATED = re.compile(
 
 
 class Limits:
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, deleted_packages: Collection[str] = ()) -> None:
         self.root = os.path.realpath(root)
+        self._deleted = {os.path.normpath(f"{self.root}/{package}") for package in deleted_packages}
         lines = files.read_text(f"{self.root}/.bazelignore").splitlines()
         self._ignored = {os.path.normpath(line.strip()) for line in lines}
         repo_file = starlark.read(f"{self.root}/REPO.bazel")
@@ -41,8 +42,12 @@ class Limits:
             raise NoEditError("it is outside the workspace")
         if reason := self._reason(os.path.dirname(path)):
             raise NoEditError(reason)
+        if self._is_in_deleted_package(os.path.dirname(path)):
+            raise NoEditError("--deleted_packages takes its package out of this workspace")
         if (status := files.status(path)) and not status.st_mode & 0o222:
             raise NoEditError("it is read-only")
+        if status and status.st_nlink > 1:
+            raise NoEditError("it is a hard link, which an edit would part from its other names")
         if b"\0" in data or re.search(rb"\r(?!\n)", data):
             raise NoEditError("it is in an encoding, or has line ends, that Bazel does not read")
         if _GENERATED.search(_header(data)):
@@ -58,7 +63,15 @@ class Limits:
             subfolders[:] = sorted(
                 name for name in subfolders if name not in _NEVER_ENTERED and not self._is_ignored(f"{folder}/{name}")
             )
-            yield folder, sorted(names)
+            if not self._is_in_deleted_package(folder):
+                yield folder, sorted(names)
+
+    def _is_in_deleted_package(self, folder: str) -> bool:
+        while self._deleted and folder.startswith(f"{self.root}/"):
+            if folder in self._deleted or build_file(folder, ""):
+                return folder in self._deleted
+            folder = os.path.dirname(folder)
+        return False
 
     def _reason(self, folder: str) -> str | None:
         if folder not in self._reasons:

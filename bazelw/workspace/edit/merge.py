@@ -1,6 +1,7 @@
 """Joins the edits of several fixes that were planned from the same files."""
 
 import difflib
+import functools
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -24,13 +25,21 @@ def merged(edits: Iterable[EditFile]) -> list[EditFile] | None:
     return result
 
 
+def carried_over(edit: EditFile, content: bytes | None) -> EditFile | None:
+    """The same change, made to what the file holds now. None if that differs in the same lines."""
+    if content == edit.before:
+        return edit
+    after = None if content is None or edit.before is None else _joined([edit, replace(edit, after=content)])
+    return None if after is None else EditFile(edit.path, content, after)
+
+
 def _joined(edits: list[EditFile]) -> bytes | None:
     if any(edit.before != edits[0].before for edit in edits):
         return None
     old = (edits[0].before or b"").splitlines(keepends=True)
     lines: list[bytes] = []
     position = 0
-    for index, (start, end, new) in enumerate(sorted({hunk for edit in edits for hunk in _hunks(old, edit.after)})):
+    for index, (start, end, new) in enumerate(sorted({hunk for edit in edits for hunk in _hunks(edit)})):
         if index and start <= position:
             return None
         lines += [*old[position:start], *new]
@@ -38,7 +47,8 @@ def _joined(edits: list[EditFile]) -> bytes | None:
     return b"".join([*lines, *old[position:]])
 
 
-def _hunks(old: list[bytes], after: bytes) -> list[_Hunk]:
-    new = after.splitlines(keepends=True)
+@functools.lru_cache(maxsize=512)
+def _hunks(edit: EditFile) -> list[_Hunk]:
+    old, new = (edit.before or b"").splitlines(keepends=True), edit.after.splitlines(keepends=True)
     opcodes = difflib.SequenceMatcher(None, old, new).get_opcodes()
     return [(start, end, tuple(new[low:high])) for tag, start, end, low, high in opcodes if tag != "equal"]

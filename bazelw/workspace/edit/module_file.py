@@ -106,6 +106,20 @@ def add_use_repo(source: Source, extension: str, repository: str) -> bytes:
     return layout.spliced(source.data, [splice])
 
 
+def remove_use_repo(source: Source, extension: str, repository: str) -> bytes:
+    """`repository` is the extension's own name for it. A `use_repo` that is left with none goes too."""
+    for call in (call for call in source.calls_of("use_repo") if _uses(call, extension)):
+        items = layout.elements(source, call.node)
+        for index, item in enumerate(items):
+            if starlark.string(item.value if isinstance(item, ast.keyword) else item) == repository:
+                layout.refuse_if_kept(source, call.node, f"line {call.line}")
+                layout.refuse_if_kept(source, item, repository)
+                if len(items) == 2:
+                    return layout.removed(source, call.node, source.start(call.node))
+                return layout.removed(source, item, source.end(items[index - 1]))
+    raise NoEditError(f"no use_repo spells out {repository}")
+
+
 def _uses(use_repo: Call, extension: str) -> bool:
     return bool(use_repo.node.args) and starlark.dotted_name(use_repo.node.args[0]) == extension
 

@@ -67,5 +67,9 @@ def import_repository(draft: Draft, usage: Usage, repository: str) -> None:
     draft.change(usage.path, module_file.add_use_repo, usage.variable, repository)
 
 
+def drop_repository(draft: Draft, usage: Usage, repository: str) -> None:
+    draft.change(usage.path, module_file.remove_use_repo, usage.variable, repository)
+
+
 def _is_lower(version: str, other: str) -> bool:
     return bool(version and other) and version_order(version) < version_order(other)

@@ -9,7 +9,7 @@ from bazelw.workspace.edit import attributes
 from bazelw.workspace.edit.draft import Draft
 from bazelw.workspace.edit.layout import NoEditError
 from bazelw.workspace.modules import Graph
-from bazelw.workspace.plans import dependencies, own_files
+from bazelw.workspace.plans import dependencies, own_files, rules
 from bazelw.workspace.starlark import Source
 
 _CONSTRAINTS = {
@@ -58,6 +58,7 @@ def correct(draft: Draft, path: str, package: str, wrong: Label, right: Label) -
             raise NoEditError(f"it does not spell out {wrong}")
         return attributes.replace_literals(source, changes)
 
+    rules.refuse_if_shared(draft, path)
     draft.change(path, edit)
 
 

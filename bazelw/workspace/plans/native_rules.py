@@ -2,16 +2,17 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
-from bazelw.system import progress
+from bazelw.model.change import EditFile
 from bazelw.workspace import starlark
 from bazelw.workspace.edit import layout, loads
 from bazelw.workspace.edit.draft import Draft
 from bazelw.workspace.edit.layout import NoEditError
 from bazelw.workspace.modules import Graph
 from bazelw.workspace.plans import dependencies, own_files
+from bazelw.workspace.reach import PRELUDE
 from bazelw.workspace.starlark import Source
 
 
@@ -49,6 +50,20 @@ _RENAMED = {"PyCcLinkParamsProvider": "PyCcLinkParamsInfo", "ProguardSpecProvide
 _ANDROID_RULES = ("aar_import", "android_binary", "android_library", "android_local_test", "android_sdk")
 # A workspace whose labels use one of these names gets its bazel_dep under that name.
 _OLD_NAMES = {"protobuf": "com_google_protobuf", "apple_support": "build_bazel_apple_support"}
+# Up to Bazel 7, WORKSPACE gets rules_cc and rules_java by default, in releases that have these in defs.bzl alone.
+_IN_OLD_RELEASES = {
+    symbol: file
+    for file, symbols in {
+        "cc:defs.bzl": "cc_binary cc_import cc_library cc_test cc_toolchain cc_toolchain_suite fdo_prefetch_hints "
+        "fdo_profile objc_import objc_library",
+        "java:defs.bzl": "java_binary java_import java_library java_package_configuration java_plugin java_runtime "
+        "java_test java_toolchain",
+        "python:defs.bzl": "py_binary py_library py_runtime py_test",
+    }.items()
+    for symbol in symbols.split()
+}
+_OF_EVERY_WORKSPACE = ((b"rules_cc", b"cc:defs.bzl"), (b"rules_java", b"java:defs.bzl"))
+_LOADED = re.compile(rb"""load\(\s*["']@([\w.-]+)//([^"']+)""")
 
 
 def _homes() -> dict[str, Home]:
@@ -69,8 +84,8 @@ _SCOPES = (ast.FunctionDef, ast.Lambda, ast.ListComp, ast.DictComp)
 _WORD = re.compile(rb"\w+")
 
 
-def add_missing_loads(draft: Draft, graph: Graph) -> list[str]:
-    """Returns what is left for a person."""
+def add_missing_loads(draft: Draft, graph: Graph, suits_workspace: bool = False) -> list[str]:
+    """Returns what is left for a person. If it `suits_workspace`, it names files that old rule sets have too."""
     candidates, names = [], {home.module: home.module for home in HOMES.values()}
     for path, data in own_files.starlark_files(draft):
         if not _SYMBOLS.isdisjoint(_WORD.findall(data)):
@@ -78,20 +93,39 @@ def add_missing_loads(draft: Draft, graph: Graph) -> list[str]:
         names |= {module: old for module, old in _OLD_NAMES.items() if f"@{old}//".encode() in data}
     names = {module: dependencies.repository_name(graph, module) or name for module, name in names.items()}
     unavailable = _unavailable(draft.root, graph, names)
-    left, needed = [], set()
-    for path in progress.tracked(candidates, "working out the loads"):
+    left, needed, of_prelude = [], set(), _bound_by_prelude(draft.root)
+    for path in candidates:
         try:
-            uses = list(_uses(draft.source(path)))
+            uses = list(_uses(draft.source(path), () if path.endswith(".bzl") else of_prelude))
             modules = {HOMES[symbol].module for symbol, _ in uses}
             left += [unavailable[module] for module in sorted(modules & unavailable.keys())]
             if uses := [(symbol, node) for symbol, node in uses if HOMES[symbol].module not in unavailable]:
-                draft.change(path, _with_loads, uses, names)
+                draft.change(path, _with_loads, uses, names, suits_workspace)
                 needed |= modules - unavailable.keys()
         except NoEditError as error:
             left.append(str(error))
     for module in sorted(needed):
         dependencies.declare_in_use(draft, graph, module, names[module])
     return list(dict.fromkeys(left))
+
+
+def lacking_in_workspace(edits: Iterable[EditFile], declared: Collection[str]) -> list[str]:
+    """The repositories of the new loads that a Bazel which reads WORKSPACE has only if that declares them."""
+    added = {
+        load for edit in edits for load in set(_LOADED.findall(edit.after)) - set(_LOADED.findall(edit.before or b""))
+    }
+    lacking = {name.decode() for name, file in added if (name, file) not in _OF_EVERY_WORKSPACE}
+    return sorted(lacking - set(declared))
+
+
+def _bound_by_prelude(root: str) -> set[str]:
+    """Every BUILD file has these names already, and a load would take their place."""
+    source = starlark.read(f"{root}/{PRELUDE}")
+    return (
+        {*(name for load in source.loads for name in load.symbols), *_bound_by(_nodes_of(source.tree))}
+        if source
+        else set()
+    )
 
 
 def unloaded_provider(source: Source, line: int) -> str:
@@ -111,13 +145,13 @@ def _unavailable(root: str, graph: Graph, names: dict[str, str]) -> dict[str, st
     return reasons
 
 
-def _uses(source: Source) -> Iterator[tuple[str, ast.expr]]:
+def _uses(source: Source, given: Collection[str] = ()) -> Iterator[tuple[str, ast.expr]]:
     """Each `native.symbol`, and each plain name of a symbol that nothing in scope binds."""
     loaded = {name for load in source.loads for name in load.symbols}
     # A file that asks whether Bazel has a rule copes with the answer itself.
     tests = source.all_calls if b"hasattr" in source.data else []
     tested = {call.string("", 1) for call in tests if call.function == "hasattr"}
-    scopes: list[tuple[ast.AST, set[str]]] = [(source.tree, loaded)]
+    scopes: list[tuple[ast.AST, set[str]]] = [(source.tree, {*loaded, *given})]
     while scopes:
         scope, outer = scopes.pop()
         nodes = _nodes_of(scope)
@@ -156,7 +190,9 @@ def _bound_by(nodes: Iterable[ast.AST]) -> set[str]:
     return names
 
 
-def _with_loads(source: Source, uses: list[tuple[str, ast.expr]], repositories: dict[str, str]) -> bytes:
+def _with_loads(
+    source: Source, uses: list[tuple[str, ast.expr]], repositories: dict[str, str], suits_workspace: bool
+) -> bytes:
     wanted: dict[str, dict[str, str]] = {}
     splices = []
     has_fields = any(isinstance(node, ast.Attribute) for _, node in uses)
@@ -169,7 +205,8 @@ def _with_loads(source: Source, uses: list[tuple[str, ast.expr]], repositories: 
             name = _free_name(source, symbol, repository, taken)
             splices.append((source.start(node), source.end(node), name.encode()))
         if not any(name in load.symbols for load in source.loads):
-            wanted.setdefault(repository + home.file, {})[name] = home.name
+            file = _IN_OLD_RELEASES.get(symbol, home.file) if suits_workspace else home.file
+            wanted.setdefault(repository + file, {})[name] = home.name
     return loads.add_loads(layout.reparsed(layout.spliced(source.data, splices)) if splices else source, wanted)
 
 

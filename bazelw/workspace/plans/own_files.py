@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from bazelw.bazel.workspace import BUILD_FILES
-from bazelw.system import files, progress
+from bazelw.system import files
 from bazelw.workspace import starlark
 from bazelw.workspace.edit.draft import Draft
 
@@ -12,7 +12,7 @@ from bazelw.workspace.edit.draft import Draft
 def starlark_files(draft: Draft) -> Iterator[tuple[str, bytes]]:
     """Each BUILD and .bzl file with its bytes, and last the files that the workspace gives others as `build_file`."""
     declaring = [f"{draft.root}/MODULE.bazel"]
-    for path in progress.tracked(list(_paths(draft)), "reading the BUILD and .bzl files"):
+    for path in _paths(draft):
         data = draft.data(path)
         if b"build_file" in data:
             declaring.append(path)
@@ -22,7 +22,7 @@ def starlark_files(draft: Draft) -> Iterator[tuple[str, bytes]]:
 
 
 def _paths(draft: Draft) -> Iterator[str]:
-    for folder, names in draft.limits.own_folders():
+    for folder, names in draft.own_folders():
         build_file = next((name for name in BUILD_FILES if name in names), None)
         yield from (f"{folder}/{name}" for name in names if name == build_file or name.endswith(".bzl"))
 

@@ -1,6 +1,7 @@
 """Edits of one target's declaration. `path` is its BUILD file, and `kind` the class of the rule, if it is known."""
 
 import ast
+import os
 
 from bazelw.workspace import starlark
 from bazelw.workspace.edit import attributes, layout
@@ -20,11 +21,13 @@ def add_to_rule(draft: Draft, path: str, name: str, kind: str, attribute: str, v
             raise NoEditError(f"{name} comes from the macro {call.function}(), which may not pass `{attribute}` on")
         return attributes.add_to_list(source, call, attribute, value)
 
+    refuse_if_shared(draft, path)
     draft.change(path, edit)
 
 
 def show_rule(draft: Draft, path: str, name: str, entry: str) -> None:
     """Adds an entry to a rule's visibility. Macros pass that attribute on by convention."""
+    refuse_if_shared(draft, path)
     draft.change(path, lambda source: _with_entry(source, _declaration(source, name), entry))
 
 
@@ -49,22 +52,14 @@ def show_file(draft: Draft, path: str, name: str, entry: str) -> None:
         ]
         return layout.appended(source.data, lines)
 
+    refuse_if_shared(draft, path)
     draft.change(path, edit)
 
 
-def allow_empty_glob(draft: Draft, path: str, line: int, pattern: str) -> None:
-    """`pattern` tells two globs in one line apart."""
-
-    def edit(source: Source) -> bytes:
-        globs = [call for call in source.all_calls if call.line == line and call.function in ("glob", "native.glob")]
-        if len(globs) > 1:
-            globs = [call for call in globs if any(text == pattern for _, text in starlark.strings(call.node))]
-        if len(globs) != 1 or globs[0].argument("allow_empty", 3):
-            raise NoEditError(f"line {line} has no one glob that leaves allow_empty unsaid")
-        layout.refuse_if_kept(source, globs[0].node, f"line {line}")
-        return attributes.add_argument(source, globs[0], "allow_empty", b"True")
-
-    draft.change(path, edit)
+def refuse_if_shared(draft: Draft, path: str) -> None:
+    """What is right for one package is not for another that has the same BUILD file."""
+    if os.path.islink(os.path.join(draft.root, path)):
+        raise NoEditError(f"{draft.name(path)}: it is a symlink, so another package may have the same rules")
 
 
 def _declaration(source: Source, name: str) -> Call:

@@ -1,0 +1,81 @@
+"""What an edit has cost, by Bazel's records from before and after it. These are pure functions."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping
+
+from bazelw.bazel.records import Loaded, LoadedRule, State, package_of
+from bazelw.workspace.reach import Reach
+
+_WHAT_BECAME = {State.FAILED: "no longer analyses", State.INCOMPATIBLE: "would be skipped as incompatible"}
+
+
+def dropped(before: Loaded, after: Loaded, reach: Reach, ignored: Collection[str] = ()) -> str:
+    """Names a target that is gone. Those in the `ignored` folders are meant to go."""
+    for label, rule in before.items():
+        is_excused = reach.changes_versions and rule.is_helper and not rule.is_test
+        if label not in after and not is_excused and not _is_under(label, ignored):
+            return f"{label} would no longer load"
+        if label in after and rule.is_test and not after[label].is_test:
+            return f"{label} would no longer be a test"
+    return ""
+
+
+def affected(before: Loaded, after: Loaded, reach: Reach) -> set[str]:
+    """The rules whose analysis the edit may change."""
+    if not reach.is_in_build_files:
+        return set(after)
+    changed = {label for label, rule in after.items() if before.get(label) != rule}
+    # That a source file is exported, and to whom, is in no rule.
+    declared = {*after, *(output for rule in after.values() for output in rule.outputs)}
+    for label, rule in after.items():
+        if any(package_of(each) in reach.edited - {package_of(label)} for each in rule.inputs - declared):
+            changed.add(label)
+    return with_dependents(changed, after)
+
+
+def with_dependents(labels: Iterable[str], rules: Loaded) -> set[str]:
+    users: dict[str, list[str]] = {}
+    for label, rule in rules.items():
+        for each in rule.inputs:
+            users.setdefault(each, []).append(label)
+    found = set(labels) & rules.keys()
+    queue = list(found)
+    while queue:
+        label = queue.pop()
+        new = {user for each in (label, *rules[label].outputs) for user in users.get(each, ())} - found
+        found |= new
+        queue += new
+    return found
+
+
+def doubts(before: Loaded, after: Loaded, states: Mapping[str, State], reach: Reach) -> dict[str, str]:
+    """What is wrong with each rule now. That is a loss only if the rule worked before."""
+    sources = {each for rule in after.values() for each in rule.inputs}
+    found = {}
+    for label in sorted(states.keys() & before.keys()):
+        if states[label] is not State.ANALYSED:
+            found[label] = f"{label} {_WHAT_BECAME[states[label]]}"
+        elif reach.changes_versions:
+            lost = (each for each in before[label].inputs if each.startswith("//") and each not in before)
+            if source := min((each for each in lost if each not in sources), default=""):
+                found[label] = f"{label} would lose {source}"
+        elif change := _taken_from(before[label], after[label]):
+            found[label] = f"{label} would {change}"
+    return found
+
+
+def is_loss(before: State, after: State) -> bool:
+    """For a rule that is in doubt."""
+    return before is State.ANALYSED or (before is State.INCOMPATIBLE and after is State.FAILED)
+
+
+def _taken_from(old: LoadedRule, new: LoadedRule) -> str:
+    if old.kind != new.kind:
+        return f"become a {new.kind}"
+    lost = sorted(pair for pair in old.values - new.values if pair[0] != "visibility")
+    return f"lose {lost[0][1]} from its {lost[0][0]}" if lost else ""
+
+
+def _is_under(label: str, folders: Collection[str]) -> bool:
+    return any(f"{package_of(label)}/".startswith(f"{folder}/") for folder in folders)

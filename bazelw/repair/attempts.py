@@ -53,12 +53,16 @@ class StoppedError(Exception):
 
 @dataclass(frozen=True)
 class Examined:
-    """It `left_tests_out` if it only built, where the command has tests to run."""
+    """It `left_tests_out` if it only built, where the command has tests to run.
+
+    The tests that `failed_earlier` did not run again, and count as this attempt's failures.
+    """
 
     run: Run
     build: Build
     attempt: Attempt
     left_tests_out: bool = False
+    failed_earlier: Sequence[Failure] = ()
 
     @property
     def secrets(self) -> Secrets:
@@ -152,7 +156,7 @@ class Attempts:
         run.failures, run.diagnoses, run.is_examined = attempt.failures, attempt.diagnoses, True
         if run.capture.ends_mid_line and (attempt.diagnoses or run.number > 1):
             notice.write("\n")
-        examined = Examined(run, build, attempt)
+        examined = Examined(run, build, attempt, failed_earlier=still_failing)
         if attempt.obstacle is Obstacle.TEST_STARTED:
             self.tested = self.tested or examined
         return examined

@@ -89,6 +89,8 @@ def conclude(outcome: Outcome, settings: Settings) -> int:
     exit_code = (outcome.tested if outcome.tested and last.left_tests_out else last).attempt.exit_code
     if last.attempt.built_nothing and settings.mode is not Mode.EXPLAIN:
         exit_code = BAD_COMMAND_LINE  # Bazel says 0, which would leave CI green on nothing.
+    if last.failed_earlier:
+        blocks.show(edit_messages.still_failing([str(failure.target) for failure in last.failed_earlier]))
     if not outcome.tried:
         return exit_code
     is_built = exit_code in (0, TESTS_FAILED)

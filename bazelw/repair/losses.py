@@ -49,6 +49,14 @@ def with_dependents(labels: Iterable[str], rules: Loaded) -> set[str]:
     return found
 
 
+def skipped(cured: Iterable[str], after: Loaded, states: Mapping[str, State]) -> str:
+    """Names a rule whose failure has gone only since it is no longer built. One may say itself that it is not to be."""
+    for label in sorted(label for label in cured if states.get(label) is State.INCOMPATIBLE):
+        if not any(attribute == "target_compatible_with" for attribute, _ in after[label].values):
+            return f"{label} {_WHAT_BECAME[State.INCOMPATIBLE]}"
+    return ""
+
+
 def doubts(before: Loaded, after: Loaded, states: Mapping[str, State], reach: Reach) -> dict[str, str]:
     """What is wrong with each rule now. That is a loss only if the rule worked before."""
     sources = {each for rule in after.values() for each in rule.inputs}

@@ -150,8 +150,8 @@ class Rehearsal:
             cured = {str(verdict.target_of(each)) for it in self._candidates if it.fix in fixes for each in it.failures}
             affected = losses.affected(self._before, after, self._reach) | (cured & after.keys())
             states = records.analysed(client, affected, after)
-        if skipped := sorted(label for label in cured if states.get(label) is State.INCOMPATIBLE):
-            return f"{skipped[0]} would be skipped as incompatible"
+        if loss := losses.skipped(cured, after, states):
+            return loss
         doubts = losses.doubts(self._before, after, states, self._reach)
         self._analyse_as_before(doubts.keys() - self._states_before.keys())
         for label, doubt in doubts.items():

@@ -41,7 +41,7 @@ _STRING = re.compile(rb"""["']([^"'\s]+)["']""")
 _ACCIDENTS = re.compile(
     r":\d+(?::\d+)?|line \d+, column \d+|error executing .*|-sandbox/\d+|(?<![\w/])/tmp/[^\s/:]+| \([0-9a-f]{6,}\)"
 )
-_REFERRER = re.compile(r"referenced by '([^'\s]+)'")
+_REFERRER = re.compile(r"(?:referenced by '|attribute of \w+ rule )([^'\s]+?)(?:'|: )")
 _ENDS_A_BUILD = re.compile(r"Build did NOT complete|command succeeded, but")
 
 

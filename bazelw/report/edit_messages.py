@@ -77,6 +77,12 @@ def tests_not_run(rows: Sequence[Row]) -> Block:
     return Block("the edits build, but are not tested", [*rows, again])
 
 
+def still_failing(tests: Sequence[str]) -> Block:
+    """Bazel's last summary does not have them."""
+    rows = [("help", "No edit was made for that, so it did not run again. Its log is named further up.")]
+    return Block(f"{listing(tests, _MOST_FILES)} failed in an earlier attempt", rows, tone=Tone.BAD)
+
+
 def not_restored(paths: Sequence[str]) -> Block:
     rows = [
         ("left", f"{listing(paths, _MOST_FILES)}: somebody has changed the same lines since"),

@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from dev.benchmark import fixes, good_builds, large_inputs, migration
+from dev.benchmark import fixes, good_builds, large_inputs, migration, waiting
 from dev.benchmark.bench import Bench
 
 PLAN = [
@@ -26,6 +26,9 @@ PLAN = [
     (fixes.link_fix, "7.7.1"),
     (fixes.link_fix, "8.7.0"),
     (fixes.large_tree,),
+    (waiting.after_a_failure, 200),
+    (waiting.after_a_failure, 20_000),
+    (waiting.at_the_limits,),
 ]
 
 

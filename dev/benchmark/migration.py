@@ -55,7 +55,7 @@ def bazel_dep():
 def beside_an_expert(bench, packages):
     """Each turn starts from the same files and no server, and ends with a green build."""
     bazel, calls = str(lab.launcher(VERSION, default_jvm=True)), bench.scratch / "calls"
-    counting = f'#!/bin/sh\necho "$1" >>{shlex.quote(str(calls))}\nexec {shlex.quote(bazel)} "$@"\n'
+    counting = f'#!/bin/sh\necho "$*" >>{shlex.quote(str(calls))}\nexec {shlex.quote(bazel)} "$@"\n'
     lab.write_files(bench.scratch, {"counting": counting})
     variables = bench.with_bazel(bench.scratch / "counting")
 
@@ -77,7 +77,7 @@ def beside_an_expert(bench, packages):
                 turns[turn].append(turn())
             finally:
                 bench.time([bazel, "clean", "--expunge"])
-    builds = calls.read_text().split().count("build")
+    builds = sum(call.startswith("build") and "--nobuild" not in call for call in calls.read_text().splitlines())
     ratio = paired(operator.truediv, turns[bazelw], turns[expert])
     ours, theirs = statistics.median(turns[bazelw]), statistics.median(turns[expert])
     what = f"{packages:,} packages meet Bazel 9"

@@ -76,6 +76,10 @@ class RealUser(User):
         path.unlink(missing_ok=True)
         return lines
 
+    def builds(self):
+        """Those since the last look, without the ones that only analyse."""
+        return [call for call in self.calls() if call.startswith(("build", "test")) and "--nobuild " not in call]
+
     def fixes(self, *args, **options):
         """Real Bazel fails, and then succeeds."""
         result = self.reported(*args, **options)

@@ -72,7 +72,7 @@ def test_every_call_keeps_a_typed_limit(real):
     assert [call for call in calls if "--nofetch" not in call] == []
 
 
-def test_a_check_leaves_the_lock_file_as_the_build_wrote_it(real):
+def test_a_check_leaves_no_lock_file_that_the_build_did_not_write(real):
     extension = """\
 table = repository_rule(lambda ctx: ctx.file("BUILD", 'filegroup(name = "table")'))
 rates = module_extension(lambda ctx: table(name = "rates"))
@@ -81,7 +81,7 @@ rates = module_extension(lambda ctx: table(name = "rates"))
     real.write({"MODULE.bazel": 'use_repo(use_extension("//:x.bzl", "rates"), "rates")', "x.bzl": extension, "a.h": ""})
     real.write({"BUILD": library + 'cc_library(name = "b", srcs = ["b.c"])', "b.c": '#include "a.h"\n'})
     assert real.explains("build", "//:b").ids == ["header-missing-dep"]
-    assert "rates" not in (real.root / "MODULE.bazel.lock").read_text()
+    assert not (real.root / "MODULE.bazel.lock").exists()
     real.plain("query", "--nofetch", "deps(//:a)")
     assert "rates" in (real.root / "MODULE.bazel.lock").read_text()
 

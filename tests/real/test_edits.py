@@ -26,7 +26,7 @@ def edited(real, command, builds=2, is_unsafe=False):
     real.calls()
     result = real.bazelw("--fix", *(["--unsafe-fixes"] if is_unsafe else []), *command.split())
     assert result.returncode == 0, result.stderr
-    assert sum(call.startswith(command.split()[0]) for call in real.calls()) == builds, result.stderr
+    assert len(real.builds()) == builds, result.stderr
     after = texts(real)
     assert real.bazelw("undo").returncode == 0
     assert texts(real) == before

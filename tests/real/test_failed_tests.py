@@ -33,6 +33,7 @@ def test_another_failed_test_stays_failed_and_costs_no_edit(real):
     runs = counted(real.write(READS_PRICES), "fails", "false")
     result = real.bazelw("--fix", "test", "//...")
     assert (result.returncode, runs()) == (3, 1), result.stderr
+    assert "//fails:fails failed in an earlier attempt" in result.stderr
     assert real.plain("test", "//shop:check").returncode == 0
 
 

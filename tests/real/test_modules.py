@@ -39,7 +39,7 @@ def needing(label):
 def edited(real, options, *args, file="MODULE.bazel"):
     """Real Bazel fails, and builds after the edit. Gives the file's text and the number of builds."""
     result = real.bazelw(*options, "build", *(args or ["//:note"]))
-    builds = [call for call in real.calls() if call.startswith("build")]
+    builds = real.builds()
     assert (result.returncode, len(builds) > 1) == (0, True), result.stderr
     return (real.root / file).read_text(), len(builds)
 
@@ -93,6 +93,7 @@ def test_a_use_repo_that_the_extension_does_not_make(real):
     real.write({"MODULE.bazel": USES_DATA, "data.bzl": TABLES.format(WORKED_OUT), "BUILD": needing("@tax//:table")})
     result = real.bazelw("--fix", "build", "//:note")
     assert (result.returncode, (real.root / "MODULE.bazel").read_text()) == (1, USES_DATA), result.stderr
+    real.calls()
     real.write({"MODULE.bazel": USES_DATA.replace('"stock"', '"gone", "stock"'), "BUILD": needing("@stock//:table")})
     assert edited(real, ["--fix"]) == (USES_DATA, 2)
 

@@ -25,7 +25,7 @@ def test_equals_sign_in_the_path_and_the_last_event(real):
 
 SHOWS = {
     "BUILD": 'sh_binary(name = "show", srcs = ["show.sh"])',
-    "show.sh": "#!/bin/sh\nenv | grep -v '^_=\\|^SHLVL=\\|^BAZELW_CHAIN' | sort; ulimit -n; umask; cat $TOKEN_FILE\n",
+    "show.sh": "#!/bin/sh\nenv -u _ -u SHLVL -u BAZELW_CHAIN | sort; ulimit -n; umask; cat $TOKEN_FILE\n",
 }
 
 

@@ -29,18 +29,23 @@ def carried_over(edit: EditFile, content: bytes | None) -> EditFile | None:
     """The same change, made to what the file holds now. None if that differs in the same lines."""
     if content == edit.before:
         return edit
-    after = None if content is None or edit.before is None else _joined([edit, replace(edit, after=content)])
+    after = (
+        None
+        if content is None or edit.before is None
+        else _joined([edit, replace(edit, after=content)], may_touch=True)
+    )
     return None if after is None else EditFile(edit.path, content, after)
 
 
-def _joined(edits: list[EditFile]) -> bytes | None:
+def _joined(edits: list[EditFile], may_touch: bool = False) -> bytes | None:
+    """Neighbouring lines of two fixes may be one statement, so only with `may_touch` are they joined."""
     if any(edit.before != edits[0].before for edit in edits):
         return None
     old = (edits[0].before or b"").splitlines(keepends=True)
     lines: list[bytes] = []
     position = 0
     for index, (start, end, new) in enumerate(sorted({hunk for edit in edits for hunk in _hunks(edit)})):
-        if index and start <= position:
+        if index and (start < position or (start == position and not may_touch)):
             return None
         lines += [*old[position:start], *new]
         position = end

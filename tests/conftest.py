@@ -45,5 +45,5 @@ def pytest_addoption(parser):
 
 
 def pytest_generate_tests(metafunc):
-    if "seed" in metafunc.fixturenames:
-        metafunc.parametrize("seed", range(metafunc.config.getoption("seeds")))
+    if "workspace_seed" in metafunc.fixturenames:
+        metafunc.parametrize("workspace_seed", range(metafunc.config.getoption("seeds")))

@@ -16,7 +16,10 @@ _Pair = tuple[Label, Label]
 
 def reached_from(client: Client, user: Label, labels: Collection[Label]) -> list[Label] | None:
     """Those that it depends on, directly or not, in some configuration. They are spelled as Bazel does."""
-    chains = _chains(client, [(user, label) for label in labels])
+    pairs = [(user, label) for label in labels]
+    # Whether a dep on one of the others would make a cycle is asked next, and so shares the call.
+    _chains(client, [*pairs, *((end, start) for start, end in pairs)])
+    chains = _chains(client, pairs)
     return None if chains is None else [chain[-1] for chain in chains]
 
 

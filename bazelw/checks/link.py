@@ -54,11 +54,13 @@ def system_library(suspicion: Suspicion, build: Build) -> Finding | None:
     resolution = libraries.resolve(build, failure)
     if resolution.doubt:
         return Finding([f"nothing: {resolution.doubt}"], facts) if typical else None
+    if remedy.id not in resolution.flags and resolution.unknown not in typical:
+        return None
     claims = resolution.claims.get(remedy.id, [])
     if not (action := actions.failed_action(build, failure)) or any(claim.is_certain for claim in claims):
         return None
     if remedy.id not in resolution.flags:
-        return _library_is_absent(action, remedy, resolution.unknown, facts) if resolution.unknown in typical else None
+        return _library_is_absent(action, remedy, resolution.unknown, facts)
     flags = resolution.flags[remedy.id]
     facts = facts or {"symbols": listing(resolution.gains[remedy.id])}
     checked = [f"{action.compiler} finds it with {' '.join(flags)}"]

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Mapping
 
 from bazelw.bazel.records import Loaded, LoadedRule, State, package_of
+from bazelw.model.label import Label
+from bazelw.workspace.plans import labels
 from bazelw.workspace.reach import Reach
 
 _WHAT_BECAME = {State.FAILED: "no longer analyses", State.INCOMPATIBLE: "would be skipped as incompatible"}
@@ -34,12 +36,12 @@ def affected(before: Loaded, after: Loaded, reach: Reach) -> set[str]:
     return with_dependents(changed, after)
 
 
-def with_dependents(labels: Iterable[str], rules: Loaded) -> set[str]:
+def with_dependents(starts: Iterable[str], rules: Loaded) -> set[str]:
     users: dict[str, list[str]] = {}
     for label, rule in rules.items():
         for each in rule.inputs:
             users.setdefault(each, []).append(label)
-    found = set(labels) & rules.keys()
+    found = set(starts) & rules.keys()
     queue = list(found)
     while queue:
         label = queue.pop()
@@ -57,8 +59,13 @@ def skipped(cured: Iterable[str], after: Loaded, states: Mapping[str, State]) ->
     return ""
 
 
-def doubts(before: Loaded, after: Loaded, states: Mapping[str, State], reach: Reach) -> dict[str, str]:
-    """What is wrong with each rule now. That is a loss only if the rule worked before."""
+def doubts(
+    before: Loaded, after: Loaded, states: Mapping[str, State], reach: Reach, replaced: Collection[str]
+) -> dict[str, str]:
+    """What is wrong with each rule now. That is a loss only if the rule worked before.
+
+    The edits are meant to take out the `replaced` strings, such as a misspelt label.
+    """
     sources = {each for rule in after.values() for each in rule.inputs}
     found = {}
     for label in sorted(states.keys() & before.keys()):
@@ -68,7 +75,7 @@ def doubts(before: Loaded, after: Loaded, states: Mapping[str, State], reach: Re
             lost = (each for each in before[label].inputs if each.startswith("//") and each not in before)
             if source := min((each for each in lost if each not in sources), default=""):
                 found[label] = f"{label} would lose {source}"
-        elif change := _taken_from(before[label], after[label]):
+        elif change := _taken_from(before[label], after[label], package_of(label), replaced):
             found[label] = f"{label} would {change}"
     return found
 
@@ -78,11 +85,14 @@ def is_loss(before: State, after: State) -> bool:
     return before is State.ANALYSED or (before is State.INCOMPATIBLE and after is State.FAILED)
 
 
-def _taken_from(old: LoadedRule, new: LoadedRule) -> str:
+def _taken_from(old: LoadedRule, new: LoadedRule, package: str, replaced: Collection[str]) -> str:
     if old.kind != new.kind:
         return f"become a {new.kind}"
-    lost = sorted(pair for pair in old.values - new.values if pair[0] != "visibility")
-    return f"lose {lost[0][1]} from its {lost[0][0]}" if lost else ""
+    for attribute, value in sorted(old.values - new.values):
+        label, meant = Label.parse(value), (labels.as_read(text, package) for text in replaced)
+        if attribute != "visibility" and not (label and any(label.may_be(each) for each in meant if each)):
+            return f"lose {value} from its {attribute}"
+    return ""
 
 
 def _is_under(label: str, folders: Collection[str]) -> bool:

@@ -152,7 +152,8 @@ class Rehearsal:
             states = records.analysed(client, affected, after)
         if loss := losses.skipped(cured, after, states):
             return loss
-        doubts = losses.doubts(self._before, after, states, self._reach)
+        replaced = {text for fix in fixes for text in verdict.removed_strings(fix)}
+        doubts = losses.doubts(self._before, after, states, self._reach, replaced)
         self._analyse_as_before(doubts.keys() - self._states_before.keys())
         for label, doubt in doubts.items():
             if losses.is_loss(self._states_before[label], states[label]):

@@ -192,8 +192,15 @@ def _lacks_what_was_added(failure: Failure, fix: Fix) -> bool:
 
 @functools.lru_cache(maxsize=1024)
 def added_strings(fix: Fix) -> frozenset[str]:
-    added = (set(_STRING.findall(edit.after)) - set(_STRING.findall(edit.before or b"")) for edit in fix.edits)
-    return frozenset(text.decode(errors="replace") for texts in added for text in texts)
+    return frozenset(text for edit in fix.edits for text in _strings_only_in(edit.after, edit.before or b""))
+
+
+def removed_strings(fix: Fix) -> frozenset[str]:
+    return frozenset(text for edit in fix.edits for text in _strings_only_in(edit.before or b"", edit.after))
+
+
+def _strings_only_in(data: bytes, other: bytes) -> list[str]:
+    return [text.decode(errors="replace") for text in set(_STRING.findall(data)) - set(_STRING.findall(other))]
 
 
 def points_at(flags: Sequence[str], backfires: Sequence[str], failures: Sequence[Failure]) -> bool:

@@ -10,6 +10,8 @@ NEEDS_LIBGCC = {
     "app.c": DIVIDES,
 }
 OLD_STANDARD = {".bazelrc": "build --cxxopt=-std=c++14 --host_cxxopt=-std=c++14\n"}
+MAY_RAISE_STANDARD = {".bazelw.toml": '[remedies]\ncxx-standard-too-old = "auto"\n'}
+RAISABLE_STANDARD = OLD_STANDARD | MAY_RAISE_STANDARD
 NEEDS_CXX17 = '#if __cplusplus < 201703L\n#error "This library requires C++17 or later"\n#endif\n'
 AS_TOOL = 'genrule(name = "generated", outs = ["generated.txt"], tools = [":app"], cmd = "$(location :app) >$@")\n'
 

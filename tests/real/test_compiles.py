@@ -4,26 +4,37 @@ import pytest
 
 from dev import lab
 from tests.real.conftest import on
-from tests.real.projects import ATOMIC, NEEDS_CXX17, NOTE, OLD_STANDARD, dependency, program, with_cc_loads
+from tests.real.projects import (
+    ATOMIC,
+    MAY_RAISE_STANDARD,
+    NEEDS_CXX17,
+    NOTE,
+    RAISABLE_STANDARD,
+    dependency,
+    program,
+    with_cc_loads,
+)
 
 MAIN = "int main() { return 0; }\n"
+NEEDS_CXX20 = '#include <string>\nbool b = std::string().starts_with("x");\n'
 LIBRARY = 'cc_library(name = "lib", srcs = ["%s"], copts = %s, linkstatic = 1)\n'
 
 
 @on(*lab.VERSIONS)
 def test_compile_fix_on_every_release(real):
-    files = program(NEEDS_CXX17 + MAIN, "app.cc") | OLD_STANDARD
+    """Nobody chose the toolchain's standard, so it takes no consent."""
+    files = program(NEEDS_CXX20 + MAIN, "app.cc")
     result = real.write(with_cc_loads(files) if real.major >= 9 else files).fixes("build", "//:app")
-    assert result.added == ["--cxxopt=-std=c++17"]
+    assert result.added in (["--cxxopt=-std=c++20"], ["--cxxopt=-std=gnu++20"])
 
 
 def test_tool_gets_the_host_standard(real):
-    real.write(program(NEEDS_CXX17 + MAIN, "app.cc") | OLD_STANDARD)
+    real.write(program(NEEDS_CXX17 + MAIN, "app.cc") | RAISABLE_STANDARD)
     assert real.fixes("build", "//:generated").added == ["--host_cxxopt=-std=c++17"]
 
 
 def test_fixes_chain(real):
-    result = real.write(program(NEEDS_CXX17 + ATOMIC, "app.cc") | OLD_STANDARD).fixes("build", "//:app")
+    result = real.write(program(NEEDS_CXX17 + ATOMIC, "app.cc") | RAISABLE_STANDARD).fixes("build", "//:app")
     assert (result.added, len(result.attempts)) == (["--cxxopt=-std=c++17", "--linkopt=-latomic"], 3)
 
 
@@ -31,12 +42,14 @@ def test_fixes_chain(real):
     ("compiler", "source", "standard"),
     [
         ("gcc", "#include <optional>\nstd::optional<int> n;", 17),
-        ("gcc", '#include <string>\nbool b = std::string().starts_with("x");', 20),
+        ("gcc", NEEDS_CXX20, 20),
         ("clang", "#include <any>\nstd::any a;", 17),
     ],
 )
 def test_standard_by_what_the_code_uses(real, compiler, source, standard):
-    real.write(program(f"{source}\n{MAIN}", "app.cc") | {".bazelrc": "build --cxxopt=-std=gnu++14\n"})
+    real.write(
+        program(f"{source}\n{MAIN}", "app.cc") | {".bazelrc": "build --cxxopt=-std=gnu++14\n"} | MAY_RAISE_STANDARD
+    )
     result = real.fixes("build", f"--repo_env=CC={compiler}", "//:app")
     assert result.added == [f"--cxxopt=-std=gnu++{standard}"]
 
@@ -76,7 +89,7 @@ genrule(name = "slow", outs = ["x"], cmd = "mkdir %s && sleep 600; touch $@" % M
 genrule(name = "gate", outs = ["gate.h"], cmd = "until test -e %s; do sleep .1; done; touch $@" % MARK, local = 1)
 cc_binary(name = "app", srcs = ["app.cc", "gate.h"])
 """
-    real.write({"app.cc": NEEDS_CXX17 + MAIN, "BUILD": build} | OLD_STANDARD)
+    real.write({"app.cc": NEEDS_CXX17 + MAIN, "BUILD": build} | RAISABLE_STANDARD)
     result = real.fixes("build", "-k", "--jobs=2", "//:app", "//:slow")
     assert [attempt["exit_code"] for attempt in result.attempts] == [8, 0]
 

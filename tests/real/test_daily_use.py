@@ -7,7 +7,7 @@ from tests.real.projects import (
     NEEDS_CXX17,
     NEEDS_LIBGCC,
     NOTE,
-    OLD_STANDARD,
+    RAISABLE_STANDARD,
     SPLIT,
     SPLIT_FRAMEWORK,
     cross,
@@ -53,7 +53,7 @@ def test_cross_fix_leaves_the_host_alone_and_saves_under_its_config(real):
 
 
 def test_remembered_fix_that_breaks_the_build_is_dropped(real):
-    real.write(program(NEEDS_CXX17 + "int main() {}\n", "app.cc") | OLD_STANDARD).fixes("build", "//:app")
+    real.write(program(NEEDS_CXX17 + "int main() {}\n", "app.cc") | RAISABLE_STANDARD).fixes("build", "//:app")
     result = real.write({"app.cc": "void f() throw(int);\nint main() {}\n"}).fixes("build", "//:app")
     assert (result.added, "forgot the remembered" in result.said) == ([], True)
 

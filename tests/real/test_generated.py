@@ -26,8 +26,8 @@ def outcomes(real):
     )
 
 
-def test_nothing_is_lost(real, seed):
-    project, command = generated.project_and_command(seed)
+def test_nothing_is_lost(real, workspace_seed):
+    project, command = generated.project_and_command(workspace_seed)
     real.write(project.files | {"MODULE.bazel": real.bazel_dep("platforms")})
     for name, target in project.links.items():
         (real.root / name).symlink_to(target)

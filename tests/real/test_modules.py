@@ -125,11 +125,11 @@ def test_only_what_the_project_asks_of_an_extension_is_imported(real, extension,
 
 
 def test_a_version_that_breaks_another_target_is_passed_over(real):
-    registry, public = real.registry(), 'package(default_visibility = ["//visibility:public"])\n'
-    for version, names in {"1": ["old"], "2": ["new"], "3": ["old", "new"]}.items():
-        registry.publish("ink", version, {"BUILD": public + "".join(f'filegroup(name = "{name}")\n' for name in names)})
-    other = 'alias(name = "other", actual = "@ink//:old")\n'
-    real.write({"MODULE.bazel": dep("ink", "1"), "BUILD": needing("@ink//:new"), "other/BUILD": other})
+    registry, sized = real.registry(), "size = 1\n"
+    for version, text in {"1": sized, "2": GOOD["ink.bzl"], "3": sized + GOOD["ink.bzl"]}.items():
+        registry.publish("ink", version, {"ink.bzl": text})
+    other = 'load("@ink//:ink.bzl", "size")\nfilegroup(name = "other")\n'
+    real.write({"MODULE.bazel": dep("ink", "1"), "BUILD": LOADS_INK + NOTE, "other/BUILD": other})
     assert edited(real, UNSAFE) == (dep("ink", "3"), 2)
 
 
@@ -178,7 +178,7 @@ def test_among_many_releases_the_nearest_is_found_in_few_builds(real):
         registry.publish("ink", f"1.{number}", GOOD if number >= 7 else TOO_OLD)
     registry.publish("poster", "1.0", {"MODULE.bazel": dep("ink", "1.0"), "defs.bzl": LOADS_INK + "size = 1\n"})
     real.write({"MODULE.bazel": dep("poster", "1.0"), "BUILD": 'load("@poster//:defs.bzl", "size")\n' + NOTE})
-    assert edited(real, UNSAFE) == (dep("poster", "1.0") + dep("ink", "1.7"), 7)
+    assert edited(real, UNSAFE) == (dep("poster", "1.0") + dep("ink", "1.7"), 4)
 
 
 def test_a_module_that_another_has_raised_is_lowered_by_an_override(real):
@@ -235,7 +235,7 @@ def test_when_no_release_builds_nothing_stays(real):
     real.write({"MODULE.bazel": dep("ink", "1.0"), "BUILD": LOADS_INK + NOTE})
     result = real.bazelw(*UNSAFE, "build", "//:note")
     assert (result.returncode, (real.root / "MODULE.bazel").read_text()) == (1, dep("ink", "1.0"))
-    assert "with ink 1.1 did not help" in result.stderr
+    assert "with ink 1.1 is not proved" in result.stderr
 
 
 @pytest.fixture
@@ -268,6 +268,41 @@ def test_a_remote_registry_is_asked_only_with_unsafe_fixes(real, served):
     real.calls()
     assert edited(real, UNSAFE) == (dep("ink", "1.1"), 2)
     assert asked == ["/modules/ink/metadata.json"]
+
+
+def test_a_registry_that_a_mirror_replaces_is_not_asked(real, served):
+    registry, url, asked = served
+    for version, files in [("1.0", TOO_OLD), ("1.1", GOOD)]:
+        registry.publish("ink", version, files)
+    real.write(
+        {
+            ".bazelrc": f"common --registry={url} --downloader_config=downloads.cfg\n",
+            "downloads.cfg": "allow 127.0.0.1\nblock *\n",
+            "MODULE.bazel": dep("ink", "1.0"),
+            "BUILD": LOADS_INK + NOTE,
+        }
+    )
+    result = real.bazelw(*UNSAFE, "build", "//:note")
+    assert "the error is in ink 1.0" in result.stderr
+    assert (result.returncode, asked) == (1, [])
+
+
+def test_a_name_from_workspace_is_sent_to_no_registry(real, served):
+    _, url, asked = served
+    declaration = 'local_repository(name = "secret_plans", path = "plans")\n'
+    archive = 'load("@bazel_tools//tools/build_defs/repo:http.bzl", "http_archive")\n'
+    archive += f'http_archive(name = "secret_ink", url = "{url}/secret_ink/archive/v1.2.tar.gz")\n'
+    real.write(
+        {
+            ".bazelrc": f"common --registry={url} --noenable_workspace\n",
+            "WORKSPACE": archive + declaration,
+            "plans/MODULE.bazel": "",
+            "plans/BUILD": 'filegroup(name = "all", visibility = ["//visibility:public"])\n',
+            "BUILD": needing("@secret_plans//:all"),
+        }
+    )
+    assert "secret_ink" in edited(real, UNSAFE)[0]
+    assert asked == []
 
 
 def test_a_nested_workspace_is_ignored(real):

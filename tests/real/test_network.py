@@ -123,6 +123,7 @@ def test_evicted_blob(real, cache):
     args = ["build", cache.flag, "--remote_download_minimal", "//:b"]
     if real.major >= 8:  # It would try again by itself.
         real.write({".bazelrc": "build --experimental_remote_cache_eviction_retries=0\n"})
+        real.allow("remote-cache-evicted")
     for command in (args, ["clean"], args):
         assert real.bazel(*command).returncode == 0
     shutil.rmtree(cache.folder / "cache")

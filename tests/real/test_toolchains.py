@@ -7,7 +7,7 @@ import pytest
 from dev import lab
 from tests.conftest import require
 from tests.real.conftest import on
-from tests.real.projects import NEEDS_CXX17, OLD_STANDARD, dependency, program, with_cc_loads
+from tests.real.projects import NEEDS_CXX17, OLD_STANDARD, RAISABLE_STANDARD, dependency, program, with_cc_loads
 
 CONFIG = """
 load("@rules_cc//cc:cc_toolchain_config_lib.bzl", "feature", "flag_group", "flag_set", "tool_path")
@@ -94,7 +94,7 @@ def test_fixes_inside_a_module_that_goes_by_another_name(real):
     if real.major >= 9:
         files = with_cc_loads(files)
         files["MODULE.bazel"] = 'module(name = "codec")\n' + files["MODULE.bazel"]
-    result = real.write(dependency("Codec", files) | OLD_STANDARD).fixes("build", "@Codec//:app")
+    result = real.write(dependency("Codec", files) | RAISABLE_STANDARD).fixes("build", "@Codec//:app")
     assert result.added == ["--cxxopt=-std=c++17", "--linkopt=-lz"]
 
 

@@ -2,6 +2,7 @@ import json
 import os
 import resource
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -220,3 +221,16 @@ def test_a_journal_that_cannot_be_read_is_named_and_kept(root, home, text, messa
     with pytest.raises(journal.JournalError, match=message):
         journal.undo(str(root))
     assert step.exists() and (root / "a").read_text() == "new"
+
+
+def test_a_step_that_an_earlier_release_wrote_is_undone(root, home):
+    """That release let `mod tidy` write MODULE.bazel."""
+    before = tree(root)
+    edit(root, ["a", "made"])
+    (root / "MODULE.bazel").write_text("tidied")
+    (root / "MODULE.bazel.lock").write_text("{}")
+    (step,) = home.rglob("*.json")
+    released = Path(__file__).with_name("journal-version-1.json").read_text()
+    step.write_text(released.replace("/home/user/project", str(root)))
+    assert journal.undo(str(root)).left == []
+    assert tree(root) == before

@@ -10,6 +10,7 @@ from bazelw.bazel.query import Rule
 from bazelw.checks.planning import TOO_COSTLY
 from bazelw.checks.source import Build
 from bazelw.checks.targets import owners
+from bazelw.model.label import Label
 from bazelw.system import files
 
 _SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".m", ".mm")
@@ -31,13 +32,17 @@ class Definers:
         return len(self.libraries) == 1 and not self.doubt
 
 
-def of_symbols(build: Build, symbols: Sequence[str]) -> dict[str, Definers]:
-    """A program's own definition is no library's, and so no candidate."""
+def is_in_a_source(build: Build, symbols: Sequence[str]) -> bool:
+    """Whether the workspace defines one of them. Bazel is not asked."""
+    return any(paths for paths, _ in _sources_defining(build, list(symbols)).values())
+
+
+def of_symbols(build: Build, symbols: Sequence[str], user: Label | None = None) -> dict[str, Definers]:
+    """A program's own definition is no library's, and so no candidate. The `user` is loaded in the same call."""
     answers = zip(symbols, build.client.batch.ask(_sources_defining, build, symbols), strict=True)
     searches = {symbol: search for symbol, search in answers if search}
-    owners.load(
-        build, (owners.label_of(build, path) for paths, _ in searches.values() for path in paths[:_MOST_SOURCES])
-    )
+    if sources := [path for paths, _ in searches.values() for path in paths[:_MOST_SOURCES]]:
+        owners.load(build, [user, *(owners.label_of(build, path) for path in sources)])
     return {symbol: _definers_in(build, *search) for symbol, search in searches.items()}
 
 

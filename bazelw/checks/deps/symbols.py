@@ -16,7 +16,7 @@ _MOST_SYMBOLS = 8
 
 @needs_build
 def link_missing_dep(suspicion: Suspicion, build: Build) -> Finding | None:
-    searched = definers.of_symbols(build, suspicion.symbols[:_MOST_SYMBOLS])
+    searched = definers.of_symbols(build, suspicion.symbols[:_MOST_SYMBOLS], suspicion.failure.target)
     found = {symbol: each for symbol, each in searched.items() if each.libraries}
     users = graph.failed_rules(build, suspicion.failure) if found else []
     if not users:

@@ -9,6 +9,7 @@ import re
 from dataclasses import dataclass, field
 
 from bazelw.catalogue import builtin
+from bazelw.checks.deps import definers
 from bazelw.checks.source import Build, once
 from bazelw.checks.toolchain import actions, own_symbols
 from bazelw.checks.toolchain.actions import Action
@@ -53,8 +54,8 @@ class Resolution:
 @once
 def resolve(build: Build, failure: Failure) -> Resolution:
     own = [symbol for symbol in failure.symbols if not _may_be_in_a_system_library(symbol)]
-    if own and not any(is_typical(remedy, name) for name in failure.symbols for remedy in _candidates()):
-        return Resolution(unknown=own[0])
+    if failure.symbols and not _has_typical_symbol(failure) and (own or not _is_worth_a_blind_search(build, failure)):
+        return Resolution(unknown=(own or failure.symbols)[0])
     action = actions.local_action(build, failure)
     if not action:
         return Resolution(doubt=actions.why_unproved(build))
@@ -73,6 +74,18 @@ def resolve(build: Build, failure: Failure) -> Resolution:
         remedy_id = next(name for name, symbols in resolution.gains.items() if claim.symbol in symbols)
         resolution.claims.setdefault(remedy_id, []).append(claim)
     return resolution
+
+
+def _has_typical_symbol(failure: Failure) -> bool:
+    return any(is_typical(remedy, name) for name in failure.symbols for remedy in _candidates())
+
+
+def _is_worth_a_blind_search(build: Build, failure: Failure) -> bool:
+    """To try every library takes a second. If none helped the first such link, the command stays red anyway."""
+    first = next((each for each in build.failures if each.symbols and not _has_typical_symbol(each)), failure)
+    if first != failure and resolve(build, first).unknown:
+        return False
+    return not definers.is_in_a_source(build, failure.symbols)
 
 
 def _search(linker: Linker, wanted: list[str]) -> Resolution:

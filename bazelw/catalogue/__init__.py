@@ -1,1 +1,1 @@
-"""The remedies: loading them, matching them against failures, and ranking what matched."""
+"""Loads the remedies: those that ship with bazelw, and a team's own."""

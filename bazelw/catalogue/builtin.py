@@ -1,48 +1,54 @@
-"""Finds and loads the remedies that ship with bazelw."""
+"""Loads the remedies that ship with bazelw."""
 
 from __future__ import annotations
 
 import functools
-import re
 from pathlib import Path
+from typing import Any
 
 import tomli
 
-from bazelw.catalogue.location import remedy_files
+from bazelw.catalogue.location import remedy_files, top_folder
 from bazelw.model.remedy import Remedy
-from bazelw.system import log, schema
+from bazelw.system import files, log, schema
 
-# The examples come last in a file. They are most of it, and no build needs them.
-_EXAMPLES = re.compile(r"\n\[{1,2}examples\b")
-
-
-@functools.cache
-def paths() -> dict[str, Path]:
-    """By id."""
-    return {path.stem: path for path in map(Path, remedy_files())}
-
-
-def load_one(remedy_id: str) -> Remedy:
-    path = paths()[remedy_id]
-    table = tomli.loads(_EXAMPLES.split(path.read_text(encoding="utf-8"), maxsplit=1)[0])
-    return schema.convert(table | {"id": remedy_id, "theme": path.parent.name}, Remedy)
+# A member of a family has the family's entries in these tables too.
+_SHARED_TABLES = ("match", "fix", "facts", "notes", "cases")
 
 
 @functools.cache
 def load() -> tuple[Remedy, ...]:
     remedies = []
-    for remedy_id, path in paths().items():
+    for path in remedy_files():
         try:
-            remedies.append(load_one(remedy_id))
+            remedies += in_file(Path(path))
         except (OSError, ValueError) as error:
             log.warn(f"{path} is ignored: {error}")
     return tuple(remedies)
 
 
-def sample_lines(remedy: Remedy) -> list[str]:
-    """A few lines of a log that it matches."""
-    if remedy.source or remedy.id not in paths():
-        samples = remedy.examples.match
-    else:
-        samples = tomli.loads(paths()[remedy.id].read_text(encoding="utf-8")).get("examples", {}).get("match")
-    return samples[0].strip().splitlines() if samples else []
+def find(remedy_id: str) -> Remedy | None:
+    """Parses only its file, since settings that name a remedy are read for every command."""
+    paths = remedy_files()
+    named = [path for path in paths if path.endswith(f"/{remedy_id}.toml")]
+    holding = named or (path for path in paths if f"[cases.{remedy_id}" in files.read_text(path))
+    return next((remedy for path in holding for remedy in in_file(Path(path)) if remedy.id == remedy_id), None)
+
+
+def retired_ids() -> list[str]:
+    """Those of remedies that are gone, which stored settings may still name."""
+    return files.read_text(f"{top_folder()}/retired.txt").split()
+
+
+def in_file(path: Path) -> list[Remedy]:
+    """The remedy that it is named after, or a family: the cases that have a `match` of their own, and so an id."""
+    shared = tomli.loads(path.read_text(encoding="utf-8"))
+    members = {name: case for name, case in shared.get("cases", {}).items() if "match" in case}
+    shared["cases"] = {name: case for name, case in shared.get("cases", {}).items() if name not in members}
+    tables = {path.stem: shared} if not members else {name: _merged(shared, case) for name, case in members.items()}
+    return [schema.convert(table | {"id": name, "theme": path.parent.name}, Remedy) for name, table in tables.items()]
+
+
+def _merged(shared: dict[str, Any], member: dict[str, Any]) -> dict[str, Any]:
+    tables = {key: shared[key] | member[key] for key in _SHARED_TABLES if key in shared and key in member}
+    return shared | member | tables

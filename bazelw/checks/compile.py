@@ -6,7 +6,6 @@ import dataclasses
 import os
 import re
 
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Build, SavedLog, Source, needs_build
 from bazelw.checks.toolchain import actions, detection, packages, standards, trials
@@ -15,6 +14,7 @@ from bazelw.checks.toolchain.standards import Wanted
 from bazelw.checks.toolchain.trials import InconclusiveError
 from bazelw.model.change import Fix, Level, RunBazel
 from bazelw.model.label import Repo
+from bazelw.model.suspicion import Suspicion
 from bazelw.workspace import tree
 
 _XNNPACK_X86 = {

@@ -28,3 +28,4 @@ class Finding:
     location: Location | None = None
     subject: str = ""
     built_nothing: bool = False
+    case: str = ""

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Build, needs_build
+from bazelw.model.suspicion import Suspicion
 from bazelw.system import files
 
 _MODULE_AND_VERSION = re.compile(r"(?m)^(?:require)?\s*([\w.-]+\.[\w./~-]+) v\d")

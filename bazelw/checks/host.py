@@ -8,11 +8,11 @@ import shutil
 
 from bazelw.bazel import lock
 from bazelw.bazel.rc import Option
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.outputs import snippet_for
 from bazelw.checks.source import Build, Source, location_of, needs_build
 from bazelw.model.change import DeleteFolder, Fix
+from bazelw.model.suspicion import Suspicion
 from bazelw.system import files
 from bazelw.system.words import listing, nearest
 

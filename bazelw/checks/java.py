@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.own_target import in_own_target
 from bazelw.checks.source import Source
+from bazelw.model.suspicion import Suspicion
 
 __all__ = ["in_own_target", "needed_java", "security_manager"]
 

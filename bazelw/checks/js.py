@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Source
+from bazelw.model.suspicion import Suspicion
 
 # Node names the importing file after "imported from" or "Require stack:", and tsc in front of its error.
 _IMPORTER = re.compile(r"(?m)imported from (\S+)|Require stack:\n\W*(\S+)|^(\S+)\(\d+,\d+\): error TS2307")

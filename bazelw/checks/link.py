@@ -7,7 +7,6 @@ import os
 import re
 from collections.abc import Sequence
 
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Build, Source, needs_build
 from bazelw.checks.toolchain import actions, detection, int128, libraries, linker, own_symbols, packages, trials
@@ -18,6 +17,7 @@ from bazelw.model.change import Fix, Level
 from bazelw.model.failure import Failure
 from bazelw.model.label import MAIN, Repo
 from bazelw.model.remedy import Remedy
+from bazelw.model.suspicion import Suspicion
 from bazelw.system import files
 from bazelw.system.words import listing
 from bazelw.workspace import module_file, workspace_file

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import re
 
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Build, SavedLog, Source, location_of, needs_build
 from bazelw.model.change import Fix, Wait
 from bazelw.model.failure import Kind, Phase
+from bazelw.model.suspicion import Suspicion
 from bazelw.system import files
 from bazelw.system.masking import without_credentials
 

@@ -7,7 +7,6 @@ import re
 
 from bazelw.bazel import query
 from bazelw.bazel.query import Rule
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks import leftovers, runfiles
 from bazelw.checks.finding import Finding
 from bazelw.checks.planning import adding_to
@@ -17,6 +16,7 @@ from bazelw.model.change import Fix
 from bazelw.model.diagnosis import Note
 from bazelw.model.failure import Failure
 from bazelw.model.label import Label
+from bazelw.model.suspicion import Suspicion
 from bazelw.system import files
 from bazelw.system.words import listing
 from bazelw.workspace import git

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
-from bazelw.checks.ownership import owner_of
 from bazelw.checks.source import Build, Source
+from bazelw.model.suspicion import Suspicion
 
 
 def in_own_target(suspicion: Suspicion, source: Source) -> Finding | None:
     """For advice to edit the rule that failed, which is no use where the rule is a dependency's."""
     root = source.root if isinstance(source, Build) else None
-    return Finding() if owner_of(suspicion.failure, root).is_users else None
+    return Finding() if suspicion.failure.owner.is_users else None

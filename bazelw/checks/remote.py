@@ -5,12 +5,12 @@ from __future__ import annotations
 import dataclasses
 import re
 
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks import network
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Build, SavedLog, Source, location_of, needs_build
 from bazelw.model.change import Fix, Level
 from bazelw.model.failure import Kind
+from bazelw.model.suspicion import Suspicion
 
 # Bazel's own exit codes for a fault of a remote service, and for an eviction.
 _REMOTE_EXIT_CODES = (32, 34, 39)

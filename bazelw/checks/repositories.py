@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Source
+from bazelw.model.suspicion import Suspicion
 
 _BAZEL_FEATURES = ("bazel_features", "@bazel_features//:deps.bzl", "bazel_features_deps")
 _GAZELLE = ("Gazelle", "@bazel_gazelle//:deps.bzl", "gazelle_dependencies")

@@ -9,10 +9,10 @@ import resource
 import tempfile
 
 from bazelw.bazel.invocation import BUILDING
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Build, needs_build
 from bazelw.model.change import Fix
+from bazelw.model.suspicion import Suspicion
 from bazelw.system import files, machine, oom
 from bazelw.system.words import gigabytes
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks import leftovers
 from bazelw.checks.finding import Finding
-from bazelw.checks.ownership import owner_of_path
 from bazelw.checks.source import Build, Source, needs_build
 from bazelw.model.diagnosis import Note
+from bazelw.model.suspicion import Suspicion
+from bazelw.parse.ownership import owner_of_path
 from bazelw.system.words import listing
 
 _BROKEN_BASH_RUNFILES = (8, 3, 0)

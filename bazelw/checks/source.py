@@ -14,9 +14,9 @@ from bazelw.bazel.client import Client
 from bazelw.bazel.invocation import Invocation
 from bazelw.bazel.output_base import OutputBase
 from bazelw.bazel.rc import Option, Options
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.model.failure import Failure, Location
+from bazelw.model.suspicion import Suspicion
 from bazelw.workspace.tree import Tree
 
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
-from bazelw.checks.ownership import owner_of, owner_of_path
 from bazelw.checks.source import Build, Source
 from bazelw.model.failure import Location
+from bazelw.model.suspicion import Suspicion
+from bazelw.parse.ownership import owner_of_path
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,7 @@ def _is_in_own_file(suspicion: Suspicion, source: Source) -> bool:
     # A rule's result is blamed on its target, and only this line names the rule's file.
     if "file" in suspicion.captured:
         return owner_of_path(suspicion.captured["file"], root).is_users
-    return owner_of(suspicion.failure, root).is_users
+    return suspicion.failure.owner.is_users
 
 
 def _innermost(suspicion: Suspicion) -> Location | None:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.module_facts import module_graph
-from bazelw.checks.ownership import owner_of, owner_of_path
 from bazelw.checks.source import Build, Source
 from bazelw.model.failure import Phase
 from bazelw.model.label import Repo
 from bazelw.model.owner import Owner, OwnerKind
+from bazelw.model.suspicion import Suspicion
+from bazelw.parse.ownership import owner_of_path
 
 _OTHERS_CODE = (OwnerKind.DEPENDENCY, OwnerKind.GENERATED)
 _TOOL = re.compile(r"bazel-out/[^/\s]+/bin/(external/[\w.~+-]+/)")
@@ -33,7 +33,7 @@ def tool_of_dependency(suspicion: Suspicion, source: Source) -> Finding | None:
 
 
 def source_of_dependency(suspicion: Suspicion, source: Source) -> Finding | None:
-    owner = owner_of(suspicion.failure, source.root if isinstance(source, Build) else None)
+    owner = suspicion.failure.owner
     if not _is_a_release(owner, source):
         return None
     if crate := _CRATE.search(owner.repo.name):
@@ -54,7 +54,7 @@ def source_of_dependency(suspicion: Suspicion, source: Source) -> Finding | None
 def dependency_refuses(suspicion: Suspicion, source: Source) -> Finding | None:
     """Only while fetching: in a rule, the platform that it refuses is the one that the user chose."""
     failure = suspicion.failure
-    owner = owner_of(failure, source.root if isinstance(source, Build) else None)
+    owner = failure.owner
     if failure.phase is Phase.ANALYSIS or not _is_a_release(owner, source):
         return None
     return Finding(facts={"dependency": owner.module or str(owner)})

@@ -6,12 +6,11 @@ import re
 
 from bazelw.bazel import flags
 from bazelw.bazel.locate import Search
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.modules import ages, releases
-from bazelw.checks.ownership import owner_of
 from bazelw.checks.source import Build, SavedLog, Source, needs_build
 from bazelw.model.owner import Owner, OwnerKind
+from bazelw.model.suspicion import Suspicion
 from bazelw.system.words import listing
 
 USE_THE_PIN = "Install the pinned version as bazel-VERSION on PATH, or install Bazelisk, which fetches it."
@@ -76,7 +75,7 @@ def wrong_version(suspicion: Suspicion, source: Source) -> Finding | None:
         return None
     age = next((age for age, signs in _SIGNS_OF_AGE.items() if re.search(signs, failure.text)), None)
     facts = {"age": f"too {age}", "other": "a newer" if age == "old" else "an older"} if age else {}
-    owner = owner_of(failure, source.root if isinstance(source, Build) else None)
+    owner = failure.owner
     if owner.kind is OwnerKind.DEPENDENCY and (failure.location or failure.traceback):
         facts["project"] = str(owner)
     if module := suspicion.captured.get("module"):
@@ -115,7 +114,7 @@ def bazelisk_cannot_start(suspicion: Suspicion, source: Source) -> Finding | Non
 def flag_named_by_rules(suspicion: Suspicion, source: Source) -> Finding | None:
     """A transition or a config_setting names a flag of Bazel's by its name, and so breaks when that comes or goes."""
     flag = flags.look_up(suspicion.captured["name"])
-    owner = owner_of(suspicion.failure, source.root if isinstance(source, Build) else None)
+    owner = suspicion.failure.owner
     if not flag and owner.is_users:
         return None  # Most likely a typo, which Bazel's message shows.
     if not flag:
@@ -141,6 +140,4 @@ def repository_rule_not_loaded(suspicion: Suspicion, source: Source) -> Finding 
 
 def in_own_rules(suspicion: Suspicion, source: Source) -> Finding | None:
     """In a dependency's rules, the cure is another version of it."""
-    return (
-        Finding() if owner_of(suspicion.failure, source.root if isinstance(source, Build) else None).is_users else None
-    )
+    return Finding() if suspicion.failure.owner.is_users else None

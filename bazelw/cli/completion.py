@@ -8,7 +8,6 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from bazelw.bazel import workspace
-from bazelw.catalogue import builtin
 from bazelw.catalogue.standalone import SETUP_CHANGED
 from bazelw.cli import arguments
 from bazelw.config import options as leading_options
@@ -68,7 +67,7 @@ def _candidates(parser: argparse.ArgumentParser, before: Sequence[str], current:
 def _values(action: argparse.Action) -> Iterable[str]:
     root = workspace.find_root()
     if action.dest == "id":
-        return [*builtin.paths(), SETUP_CHANGED.id, *settings.load(root).own_remedies]
+        return [SETUP_CHANGED.id, *(remedy.id for remedy in settings.load(root).remedies())]
     if action.dest == "ids" and root:
         memory = store.load(root)
         return [*(entry.remedy for entry in memory.fixes), *memory.answers]

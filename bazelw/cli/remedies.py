@@ -85,7 +85,8 @@ def _at_length(remedy: Remedy, level: str) -> Block:
         fix = Fix((AddFlags(spec.flags, spec.startup),), spec.summary)
         rows += [("fix", f"a retry {fix}{condition}"), ("note", spec.note)]
     rows = [(label, filled) for label, text in rows if (filled := in_general(remedy, text))]
-    rows += labelled("example", [SNIPPET + line for line in builtin.sample_lines(remedy)])
+    samples = (line for sample in remedy.examples.match[:1] for line in sample.strip().splitlines())
+    rows += labelled("example", [SNIPPET + line for line in samples])
     if remedy.source:
         rows.append(("from", remedy.source))
     return Block(in_general(remedy, remedy.title), rows, remedy.id)

@@ -196,9 +196,9 @@ def _targets_by_command(given: _DefaultTargets) -> dict[str, tuple[str, ...]]:
 
 
 def _set_permission(settings: Settings, remedy_id: str, value: object, is_users_own: bool) -> None:
-    ids = [*builtin.paths(), SETUP_CHANGED.id, *settings.own_remedies]
-    if remedy_id not in ids:
-        raise FormatError(unknown("remedy", remedy_id, ids))
+    built_in = None if remedy_id in settings.own_remedies else builtin.find(remedy_id)
+    if not built_in and remedy_id not in (SETUP_CHANGED.id, *settings.own_remedies, *builtin.retired_ids()):
+        raise FormatError(unknown("remedy", remedy_id, [remedy.id for remedy in settings.remedies()]))
     try:
         permission = schema.convert(value, Permission)
     except FormatError:
@@ -206,7 +206,6 @@ def _set_permission(settings: Settings, remedy_id: str, value: object, is_users_
         raise
     is_demoted = settings.permissions.get(remedy_id) in (Permission.ADVICE, Permission.OFF)
     promotes = permission is Permission.AUTO or (permission is Permission.ASK and is_demoted)
-    is_builtin = remedy_id in builtin.paths() and remedy_id not in settings.own_remedies
-    if promotes and not is_users_own and is_builtin and builtin.load_one(remedy_id).fix_spec.deletes:
+    if promotes and not is_users_own and built_in and built_in.fix_spec.deletes:
         raise FormatError("this fix deletes files, so only your own config file can promote it")
     settings.permissions[remedy_id] = permission

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
 
-from bazelw.model.label import Label, Repo
+from bazelw.model.label import Label
+from bazelw.model.owner import WORKSPACE, Owner
 
 
 class Phase(Enum):
@@ -55,6 +56,15 @@ class Frame:
 
 
 @dataclass(frozen=True)
+class Step:
+    """A file on the way to an error, named in line `row` of the message. A mere package has no `location`."""
+
+    owner: Owner
+    location: Location | None = None
+    row: int = 0
+
+
+@dataclass(frozen=True)
 class FailedAction:
     """`command` is as much of it as the message shows."""
 
@@ -69,6 +79,7 @@ class Failure:
 
     `cause` is the part of the message that says why. The errors that only follow from this one are its `consequences`.
     `traceback` ends with the innermost call. `symbols` are those that a link lacks.
+    `owner` is who must change something, `own_line` the user's last line on the way, and `trail` that way from its start.
     """
 
     kind: Kind
@@ -85,6 +96,9 @@ class Failure:
     symbols: tuple[str, ...] = ()
     cause: str = ""
     consequences: tuple[Failure, ...] = field(default=(), compare=False)
+    owner: Owner = field(default=WORKSPACE, compare=False)
+    own_line: Location | None = field(default=None, compare=False)
+    trail: tuple[Step, ...] = field(default=(), compare=False)
 
     @property
     def lines(self) -> tuple[str, ...]:
@@ -106,12 +120,14 @@ class Failure:
     def command(self) -> tuple[str, ...]:
         return self.action.command if self.action else ()
 
+    def trail_to(self, line: str) -> tuple[Step, ...]:
+        """The steps up to one of its lines, since text without a header may hold several errors."""
+        last = next((row for row, text in enumerate(self.lines) if text.strip() == line), len(self.lines))
+        return tuple(step for step in self.trail if step.row <= last)
+
     @property
     def is_external(self) -> bool:
-        """Whether its target, or else its file, is in another repository."""
-        if self.target:
-            return not self.target.repo.is_main
-        return Repo.of_path(self.path) is not None
+        return not self.owner.is_users
 
 
 def with_consequences(causes: Iterable[Failure]) -> Iterator[Failure]:

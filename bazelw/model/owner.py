@@ -56,3 +56,7 @@ class Owner:
         if self.kind is OwnerKind.BAZEL:
             return "Bazel"
         return self.module if self.module and not self.repo.extension else f"@{self.repo.apparent_name}"
+
+
+WORKSPACE = Owner(OwnerKind.WORKSPACE)
+BAZEL = Owner(OwnerKind.BAZEL, Repo("bazel_tools", is_canonical=True))

@@ -3,15 +3,31 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum
 
 from msgspec import Struct
 
 from bazelw.model.change import Level
 from bazelw.model.failure import Kind
+from bazelw.model.owner import OwnerKind
 
 PLACEHOLDER = re.compile(r"\{([a-z_]+)\}")
+# What fills placeholders. None is no value.
+Facts = Mapping[str, str | Sequence[str] | None]
+
+
+class Tier(Enum):
+    """Of the remedies that know one error, only those of the first tier among them speak."""
+
+    FIRST = "first"  # A cause that makes every other reading pointless, such as a full disk.
+    SPECIFIC = "specific"
+    COMMON = "common"
+    GENERAL = "general"
+    LAST = "last"  # It knows only the shape of an error.
+
+    def comes_before(self, other: Tier) -> bool:
+        return list(Tier).index(self) < list(Tier).index(other)
 
 
 class Where(Enum):
@@ -40,6 +56,8 @@ class Match(Struct, frozen=True, forbid_unknown_fields=True):
     max_bazel: int = 0
     where: Where = Where.ANYWHERE
     first_error_only: bool = False
+    owners: tuple[OwnerKind, ...] = ()
+    tier: Tier | None = None
     yields_to: tuple[str, ...] = ()
     fallback: bool = False
 
@@ -66,6 +84,20 @@ class FixSpec(Struct, frozen=True, forbid_unknown_fields=True):
         return self.transient or self.passing
 
 
+class Case(Struct, frozen=True, forbid_unknown_fields=True):
+    """Other words for one variant of a failure, which `when` and `owners` choose, or else the check by its name."""
+
+    when: tuple[str, ...] = ()
+    owners: tuple[OwnerKind, ...] = ()
+    title: str | None = None
+    cause: str | None = None
+    advice: tuple[str, ...] | None = None
+    retry: str | None = None
+    checked: tuple[str, ...] = ()
+    notes: dict[str, str] = {}
+    facts: dict[str, str] = {}
+
+
 class Examples(Struct, frozen=True, forbid_unknown_fields=True):
     match: tuple[str, ...] = ()
     no_match: tuple[str, ...] = ()
@@ -73,7 +105,10 @@ class Examples(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Remedy(Struct, frozen=True, forbid_unknown_fields=True):
-    """`theme` is its folder in the catalogue, and `source` the settings file of a team's own. No file sets either."""
+    """A known failure: how to recognise it, and all that is said of it.
+
+    `theme` is its folder in the catalogue, and `source` the settings file of a team's own. No file sets either.
+    """
 
     id: str
     title: str
@@ -81,7 +116,11 @@ class Remedy(Struct, frozen=True, forbid_unknown_fields=True):
     cause: str = ""
     advice: tuple[str, ...] = ()
     check: str = ""
+    checked: tuple[str, ...] = ()
+    notes: dict[str, str] = {}
+    retry: str = ""
     facts: dict[str, str] = {}
+    cases: dict[str, Case] = {}
     fix: FixSpec | None = None
     examples: Examples = Examples()
     theme: str = ""
@@ -92,14 +131,32 @@ class Remedy(Struct, frozen=True, forbid_unknown_fields=True):
         return self.fix or _NO_FIX
 
     @property
+    def tier(self) -> Tier:
+        return Tier.LAST if self.match.fallback else self.match.tier or Tier.SPECIFIC
+
+    @property
     def patterns(self) -> list[str]:
         match = self.match
         symbols = filter(None, [match.symbols, match.typical_symbols])
-        return [*match.any, *match.all, *match.none, *self.fix_spec.backfires, *symbols]
+        of_cases = (pattern for case in self.cases.values() for pattern in case.when)
+        return [*match.any, *match.all, *match.none, *of_cases, *self.fix_spec.backfires, *symbols]
 
 
 _NO_FIX = FixSpec(level=Level.ADVICE)
 
 
-def fill(template: str, facts: Mapping[str, str]) -> str:
-    return PLACEHOLDER.sub(lambda found: facts.get(found[1], found[0]), template)
+def fill(template: str, facts: Facts) -> str:
+    """A placeholder that has no value stays as it is."""
+    return PLACEHOLDER.sub(lambda found: value if isinstance(value := facts.get(found[1]), str) else found[0], template)
+
+
+def fill_lines(templates: Iterable[str], facts: Facts) -> list[str]:
+    """A line is left out if a placeholder has no value, and repeated for each item if the value is a list."""
+    lines = []
+    for template in templates:
+        values = {name: facts.get(name) for name in PLACEHOLDER.findall(template)}
+        if None in values.values():
+            continue
+        name = next((name for name, value in values.items() if not isinstance(value, str)), "")
+        lines += [fill(template, values | {name: item}) for item in values.get(name, [""]) or ()]
+    return list(filter(None, lines))

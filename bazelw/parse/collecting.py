@@ -6,7 +6,7 @@ import re
 
 from bazelw.model.failure import Failure, Kind, Location, Phase
 from bazelw.model.label import Label
-from bazelw.parse import causes, places
+from bazelw.parse import causes, ownership, places
 from bazelw.parse.parser import Event
 
 _MOST_ERRORS = 200
@@ -53,7 +53,7 @@ class Collector:
         """The causes. A compiler's words count on their own, since people paste them without Bazel's."""
         found = [*causes.under_their_causes(self._errors), *self._tests.values()]
         is_compilers = self._plain and places.errors_in(self._plain.output)
-        return found or ([self._plain] if self._plain and is_compilers else [])
+        return list(map(ownership.attributed, found or ([self._plain] if self._plain and is_compilers else [])))
 
 
 def tests_named_in(message: Failure) -> list[Failure]:

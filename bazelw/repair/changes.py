@@ -15,7 +15,6 @@ from functools import cached_property
 from bazelw.bazel import workspace
 from bazelw.bazel.invocation import Argument
 from bazelw.catalogue.standalone import SETUP_CHANGED
-from bazelw.checks.ownership import owner_of
 from bazelw.checks.source import Build
 from bazelw.model.change import Problem
 from bazelw.model.diagnosis import Diagnosis, Note
@@ -80,7 +79,7 @@ class _Evidence:
             return part is Part.BAZEL and self._names_a_flag_of_an_rc_file()
         if self._is_about_the_machine or not self._could_affect(difference):
             return False
-        is_in_a_dependency = owner_of(failure, self._build.root).kind in (OwnerKind.DEPENDENCY, OwnerKind.GENERATED)
+        is_in_a_dependency = failure.owner.kind in (OwnerKind.DEPENDENCY, OwnerKind.GENERATED)
         if failure.kind.is_action:
             return self.has_built and (is_in_a_dependency or not self._edited)
         if is_in_a_dependency or failure.phase in (Phase.MODULES, Phase.FETCH):

@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bazelw.catalogue.ranking import MOST_MESSAGES_OF_A_REMEDY
 from bazelw.config.options import Options
 from bazelw.config.settings import BISECT, Settings
+from bazelw.diagnose.ranking import MOST_MESSAGES_OF_A_REMEDY
 from bazelw.model.attempt import BAD_COMMAND_LINE, TESTS_FAILED, Applied, Attempt, Obstacle
 from bazelw.model.change import Fix
 from bazelw.model.diagnosis import LEFT, Diagnosis

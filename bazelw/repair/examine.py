@@ -11,15 +11,15 @@ from bazelw.bazel.client import Client
 from bazelw.bazel.invocation import ANSWERING, FETCHING, TESTING
 from bazelw.bazel.locate import Bazel
 from bazelw.catalogue.standalone import SETUP_CHANGED
-from bazelw.checks import engine
 from bazelw.checks.source import Build
 from bazelw.config.settings import Settings
+from bazelw.diagnose import engine
 from bazelw.model.attempt import BAD_COMMAND_LINE, BUILD_FAILED, TESTS_FAILED, Attempt, Obstacle
 from bazelw.model.diagnosis import Diagnosis
 from bazelw.model.failure import Failure, Kind
 from bazelw.model.label import Label
 from bazelw.model.mode import Permission
-from bazelw.parse import causes, genuine, parser
+from bazelw.parse import causes, genuine, ownership, parser
 from bazelw.parse.parser import Event
 from bazelw.repair import changes
 from bazelw.repair.failed_tests import failed_tests
@@ -71,10 +71,8 @@ def failures_in(build: Build, messages: list[Failure | Event]) -> list[Failure]:
     if any(failure.header for failure in failures) and build.locked_output_base:
         failures = genuine.genuine(failures, build.locked_output_base.action_outputs())
     failures = [_with_target(failure, build.tree) for failure in failures]
-    return [
-        *causes.under_their_causes([*failures, *_unprinted(build, failures, is_silent=not messages)]),
-        *_of_tests(build),
-    ]
+    failures = causes.under_their_causes([*failures, *_unprinted(build, failures, is_silent=not messages)])
+    return [ownership.attributed(failure, build.root) for failure in (*failures, *_of_tests(build))]
 
 
 def _of_tests(build: Build) -> list[Failure]:

@@ -6,9 +6,9 @@ from bazelw.bazel import lock
 from bazelw.bazel.client import Client
 from bazelw.bazel.locate import Bazel
 from bazelw.catalogue import builtin
-from bazelw.checks import engine
 from bazelw.checks.source import Build
 from bazelw.config import settings
+from bazelw.diagnose import engine
 from bazelw.model.attempt import BUILD_FAILED, Attempt
 from bazelw.model.mode import Mode, Permission
 from bazelw.parse import parser

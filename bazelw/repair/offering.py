@@ -6,8 +6,8 @@ import dataclasses
 from collections import Counter
 from collections.abc import Sequence
 
-from bazelw.catalogue.ranking import MOST_MESSAGES_OF_A_REMEDY
-from bazelw.checks.engine import MOST_EDITS
+from bazelw.diagnose.engine import MOST_EDITS
+from bazelw.diagnose.ranking import MOST_MESSAGES_OF_A_REMEDY
 from bazelw.model.attempt import Applied
 from bazelw.model.change import Fix
 from bazelw.model.diagnosis import Diagnosis

@@ -7,7 +7,7 @@ import functools
 import re
 from collections.abc import Mapping, Sequence
 
-from bazelw.catalogue.matching import search
+from bazelw.diagnose.matching import search
 from bazelw.model.attempt import BUILT, Applied, Attempt, Verdict
 from bazelw.model.change import Fix
 from bazelw.model.failure import Failure, Kind, Location, Phase, with_consequences

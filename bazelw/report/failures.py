@@ -8,11 +8,11 @@ from collections.abc import Mapping, Sequence
 
 import msgspec
 
-from bazelw.checks.ownership import owner_of, owner_of_path
 from bazelw.model.diagnosis import Diagnosis
 from bazelw.model.failure import Failure, Kind, Location
 from bazelw.model.owner import OwnerKind
 from bazelw.parse import junit, places
+from bazelw.parse.ownership import owner_of_path
 from bazelw.parse.symbols import missing_symbols
 from bazelw.report.paths import LivePaths, Paths, is_in_workspace
 from bazelw.report.record import Case, FailureRecord, FurtherError, Place
@@ -49,7 +49,7 @@ class FailureDescriber:
         reason = errors[0].message if errors else _reason(failure, diagnoses)
         output, is_cut = ([], False) if is_test else _excerpt(failure, reason)
         further = [] if is_test else errors[1:]
-        owner = owner_of(failure, self._paths.root) if failure.location or failure.traceback or failure.target else None
+        owner = failure.owner if failure.location or failure.traceback or failure.target else None
         return FailureRecord(
             *msgspec.structs.astuple(place),
             phase=failure.phase,

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cached_property
 
 from bazelw.bazel.output_base import OutputBase
-from bazelw.model.failure import Failure, Location
+from bazelw.model.failure import Location
 from bazelw.report.record import Place
 from bazelw.system import files
 
@@ -65,16 +65,6 @@ class LivePaths(Paths):
             folders = [self._output_base.path, *self._output_base.execroots]
             return next(filter(files.is_file, (f"{folder}/{path}" for folder in folders)), path)
         return path
-
-
-def root_in(failures: Iterable[Failure]) -> str | None:
-    """The workspace that a saved log was made in, as a target and the path of its BUILD file show it."""
-    for failure in failures:
-        if failure.target and failure.target.repo.is_main:
-            package = re.escape(f"/{failure.target.package}".rstrip("/"))
-            if found := re.fullmatch(rf"(.+){package}/BUILD(?:\.bazel)?", _tidy(failure.path)):
-                return found[1]
-    return None
 
 
 def is_in_workspace(place: Place) -> bool:

@@ -62,8 +62,8 @@ def recall(bazel: Bazel, typed: Invocation) -> tuple[list[Remembered], Invocatio
 def read_settings(root: str | None) -> list[str]:
     """Warns of their mistakes, and returns what the team's remedies look for after a success."""
     try:
-        from bazelw.catalogue import matching
         from bazelw.config import settings
+        from bazelw.diagnose import matching
 
         return sorted(matching.hints_after_success(settings.in_force(root).own_remedies.values()))
     except Exception as error:
@@ -73,7 +73,8 @@ def read_settings(root: str | None) -> list[str]:
 
 def catalogue_hints() -> list[str]:
     try:
-        from bazelw.catalogue import builtin, matching
+        from bazelw.catalogue import builtin
+        from bazelw.diagnose import matching
 
         return sorted(matching.hints_after_success(builtin.load()))
     except Exception as error:

@@ -1,45 +1,51 @@
 """python -m dev.examples: records the remedies' examples from real Bazel, and writes down bazelw's answers."""
 
 import argparse
+import difflib
 import sys
-from pathlib import Path
 
-from dev.examples import builds, record
+from bazelw.catalogue import builtin
+from bazelw.model.remedy import Remedy
+from dev.examples import builds, conditions, record
 from dev.examples.replay import replay
 
 _ACTIONS = {
     "record": "run real Bazel for each recorded example, then accept",
     "new": "the same, for the examples that have no log yet",
-    "accept": "replay each log, and write the answer",
+    "accept": "replay each log, write the answer, and say what the examples fail to show",
     "shutdown": "stop the Bazel servers that recording left warm",
 }
 
 
-def chosen(names: list[str]) -> list[Path]:
-    paths = builds.paths()
-    if unknown := set(names) - paths.keys() - {path.parent.name for path in paths.values()}:
+def chosen(names: list[str]) -> list[Remedy]:
+    remedies = builtin.load()
+    if unknown := set(names) - {name for remedy in remedies for name in (remedy.id, remedy.theme)}:
         sys.exit(f"no such remedy or theme: {', '.join(sorted(unknown))}")
-    return [path for path in paths.values() if not names or {path.stem, path.parent.name} & set(names)]
+    return [remedy for remedy in remedies if not names or {remedy.id, remedy.theme} & set(names)]
 
 
-def update(path: Path, action: str) -> bool:
-    """Shows each answer that changed. Returns whether the remedy answers any of its examples."""
-    examples = builds.read(path).builds
-    for index, build in enumerate(examples):
+def update(remedy: Remedy, action: str) -> list[str]:
+    """Shows each answer that changed. Returns what the examples still fail to show."""
+    examples = builds.read(remedy.id)
+    for index, build in enumerate(examples.builds):
         if build.origin == "recorded" and (action == "record" or (action == "new" and not build.log)):
-            build = examples[index] = record.record(build)
-        if build.exit_code is None:
+            build = examples.builds[index] = record.record(build)
+        if build.exit_code is None and not build.is_saved_log:
             raise ValueError("an example has no exit_code: record it, or give one")
         outcome = replay(build)
         if outcome.answer != build.answer or not outcome.answer:
-            print(f"== {path.stem}: Bazel {build.bazel}, {build.command}, exit code {build.exit_code}")
-            print(outcome.answer or f"(no answer to this log)\n{build.log}", end="")
+            print(f"== {remedy.id}: {build.source or f'Bazel {build.bazel}, {build.command}'}")
+            print(_difference(build.answer, outcome.answer) or f"(no answer to this log)\n{build.log}", end="")
             for question in outcome.unanswered:
                 print(f"(no reply to: {question[:200]})")
         build.answer = outcome.answer
-    if examples:
-        builds.write(path, examples)
-    return any(f"[{path.stem}]" in build.answer for build in examples)
+    conditions.complete(remedy, examples)
+    builds.write(remedy.id, examples)
+    return list(conditions.gaps(remedy, examples))
+
+
+def _difference(old: str, new: str) -> str:
+    return "".join(list(difflib.unified_diff(old.splitlines(keepends=True), new.splitlines(keepends=True)))[3:])
 
 
 def main() -> int:
@@ -52,17 +58,16 @@ def main() -> int:
     if options.action == "shutdown":
         record.shut_down()
         return 0
-    lacking = []
-    for path in chosen(options.names):
+    has_gaps = False
+    for remedy in chosen(options.names):
         try:
-            if not update(path, options.action):
-                lacking.append(path.stem)
+            gaps = update(remedy, options.action)
         except ValueError as error:
-            print(f"== {path.stem}: {error}")
-            lacking.append(path.stem)
-    if lacking:
-        print("no example is answered by its remedy in:", *lacking)
-    return int(bool(lacking))
+            gaps = [str(error)]
+        for gap in gaps:
+            print(f"!! {remedy.id}: {gap}")
+        has_gaps |= bool(gaps)
+    return int(has_gaps)
 
 
 if __name__ == "__main__":

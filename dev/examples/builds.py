@@ -1,4 +1,4 @@
-"""Reads and writes the `[[examples.builds]]` of a remedy's file. docs/writing-remedies.md describes each key."""
+"""Reads and writes the examples of a remedy, in tests/examples. docs/writing-remedies.md describes each key."""
 
 import json
 import re
@@ -8,15 +8,16 @@ from typing import Literal
 import msgspec
 import tomli
 
-REMEDIES = Path(__file__).resolve().parents[2] / "remedies"
+from bazelw.model.failure import Kind
+from bazelw.model.owner import OwnerKind
+
+EXAMPLES = Path(__file__).resolve().parents[2] / "tests/examples"
 
 HOME = "/home/user"
 WORKSPACE = f"{HOME}/project"
 OUTPUT_ROOT = f"{HOME}/.cache/bazel/_bazel_user"
 OUTPUT_BASE = f"{OUTPUT_ROOT}/5f2d0c1b7a9e4d3c8b6a0f1e2d3c4b5a"
 SERVER = "127.0.0.1:8080"
-
-_FIRST_BUILD = re.compile(r"(?m)^\[\[examples\.builds\]\]")
 
 
 class Reply(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -30,10 +31,11 @@ class Reply(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
 
 class Build(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, kw_only=True):
     note: str = ""
-    bazel: str
-    command: str
+    origin: Literal["recorded", "reported", "scripted"]
+    source: str = ""
+    bazel: str = ""
+    command: str = ""
     exit_code: int | None = None
-    origin: Literal["recorded", "reconstructed"]
     saved: bool = False
     cwd: str = ""
     http_status: int = 0
@@ -48,30 +50,53 @@ class Build(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, kw_o
     answer: str = ""
     replies: list[Reply] = []
 
+    @property
+    def is_saved_log(self) -> bool:
+        return self.saved or self.origin == "reported"
 
-class Examples(msgspec.Struct, forbid_unknown_fields=True):
+
+class Variation(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, frozen=True):
+    """The remedy's own message, in other circumstances. With no exit code it is in a saved log."""
+
+    kind: Kind | None = None
+    exit_code: int | None = None
+    bazel: int | None = None
+    owner: OwnerKind | None = None
+    after_error: bool = False
+    beside: str = ""
+
+
+class Examples(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+    command: str = ""
     match: list[str] = []
     no_match: list[str] = []
-    command: str = ""
+    near_matches: list[Variation] = []
+    near_misses: list[Variation] = []
     builds: list[Build] = []
 
 
-def paths() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(REMEDIES.glob("*/*.toml"))}
+def path_of(remedy_id: str) -> Path:
+    return EXAMPLES / f"{remedy_id}.toml"
 
 
-def read(path: Path) -> Examples:
+def read(remedy_id: str) -> Examples:
+    path = path_of(remedy_id)
     try:
-        return msgspec.convert(tomli.loads(path.read_text(encoding="utf-8")).get("examples", {}), Examples)
-    except (tomli.TOMLDecodeError, msgspec.ValidationError) as error:
+        return msgspec.convert(tomli.loads(path.read_text(encoding="utf-8")), Examples)
+    except (OSError, tomli.TOMLDecodeError, msgspec.ValidationError) as error:
         raise ValueError(f"{path}: {error}") from None
 
 
-def write(path: Path, builds: list[Build]) -> None:
-    """Replaces the builds, which end the file."""
-    head = _FIRST_BUILD.split(path.read_text(encoding="utf-8"))[0].rstrip("\n") + "\n"
-    tables = [_table("examples.builds", msgspec.to_builtins(build)) for build in builds]
-    path.write_text(head + "".join(tables), encoding="utf-8")
+def write(remedy_id: str, examples: Examples) -> None:
+    text = ""
+    for key, value in msgspec.to_builtins(examples).items():
+        if key == "builds":
+            text += "".join(_table(key, build) for build in value)
+        elif isinstance(value, list):
+            text += f"{key} = [\n" + "".join(f"  {_value(item)},\n" for item in value) + "]\n"
+        else:
+            text += f"{key} = {_value(value)}\n"
+    path_of(remedy_id).write_text(text.lstrip("\n"), encoding="utf-8")
 
 
 def _table(name: str, values: dict) -> str:
@@ -87,6 +112,8 @@ def _table(name: str, values: dict) -> str:
 
 
 def _value(value: object) -> str:
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{key} = {_value(item)}" for key, item in value.items()) + " }"
     if isinstance(value, str) and not re.search(r"'''|[\x00-\x08\x0b-\x1f\x7f]", value):
         if "\n" in value:
             return f"'''\n{value}'''"

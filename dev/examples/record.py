@@ -19,10 +19,10 @@ import msgspec
 from bazelw.system import process
 from dev import lab
 from dev.examples import machine, replay, running
-from dev.examples.builds import HOME, OUTPUT_BASE, OUTPUT_ROOT, REMEDIES, SERVER, Build, Reply
+from dev.examples.builds import EXAMPLES, HOME, OUTPUT_BASE, OUTPUT_ROOT, SERVER, Build, Reply
 
 # One folder for each clone, so that its servers stay warm and two clones do not meet.
-FOLDER = lab.LAB / "examples" / hashlib.sha256(bytes(REMEDIES)).hexdigest()[:8]
+FOLDER = lab.LAB / "examples" / hashlib.sha256(bytes(EXAMPLES)).hexdigest()[:8]
 
 _PROGRESS = re.compile(
     r"(?m)^(?:Loading: |Analyzing: |Computing main repo mapping: |\[[\d,]+ / [\d,]+\] |    currently loading: "

@@ -41,10 +41,10 @@ def replay(build: Build, prepare: Callable[[], None] = lambda: None) -> Outcome:
 
         _lay_out(build, home, local)
         argv = running.arguments(build, local)
-        if build.saved:
-            argv = ["explain", "--command", local(build.command), str(home / ".log")]
+        if build.is_saved_log:
+            argv = ["explain", f"--command={local(build.command)}", str(home / ".log")]
         output = running.run_bazelw(argv, home / "project" / build.cwd, running.environment(build, local), enter)
-        answer = output if build.saved else output.replace(local(build.log), "", 1)
+        answer = output if build.is_saved_log else output.replace(local(build.log), "", 1)
         return Outcome(answer.replace(str(home), HOME), (home / ".unanswered").read_text().splitlines())
 
 

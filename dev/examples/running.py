@@ -13,8 +13,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 import bazelw
-from bazelw.catalogue import builtin, matching
+from bazelw.catalogue import builtin
 from bazelw.cli import main
+from bazelw.diagnose import matching
 from bazelw.system import environ, patterns
 from dev.examples.builds import HOME, Build
 
@@ -59,7 +60,7 @@ def environment(build: Build, convert: Callable[[str], str]) -> dict[str, str]:
 
 
 def arguments(build: Build, convert: Callable[[str], str]) -> list[str]:
-    return shlex.split(convert(build.command))
+    return [] if build.origin == "reported" else shlex.split(convert(build.command))
 
 
 def run_bazelw(argv: list[str], cwd: Path, env: dict[str, str], prepare: Callable[[], None]) -> str:

@@ -25,7 +25,7 @@ def sabotaged(user, patch, *args):
         "from bazelw.parse import parser; parser.parse = boom",
         "from bazelw.report import blocks; blocks.show = boom",
         "import time; from bazelw.checks import resources as r; r.compiler_out_of_memory = lambda *_: time.sleep(100)\n"
-        "from bazelw.checks import engine; engine._CHECK_SECONDS = 0.1",
+        "from bazelw.diagnose import engine; engine._CHECK_SECONDS = 0.1",
         "import os; os.pipe = lambda: os.close(-1)",
         "import sys; sys.modules['psutil'] = None",
         "import sys; sys.modules['bazelw.start.hints'] = None",
@@ -121,7 +121,7 @@ def test_flood_is_relayed_whole_and_what_follows_is_heard(user, fake, flood):
 def test_debug_output_and_the_crash_log_hold_no_secret(user, fake, home):
     token = "S3CR3Tv4lu3xyz"
     script = (
-        "from bazelw.cli import main; from bazelw.checks import engine; from bazelw.system import process\n"
+        "from bazelw.cli import main; from bazelw.diagnose import engine; from bazelw.system import process\n"
         f"def diagnose(*_): process.run(['true', 'a b {token}'], 9); raise ValueError('x' * 185 + '{token}')\n"
         "engine.diagnose = diagnose; main.drop_in()"
     )

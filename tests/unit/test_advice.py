@@ -3,8 +3,8 @@ import pytest
 from bazelw.bazel import flags
 from bazelw.bazel.invocation import Invocation
 from bazelw.catalogue import builtin
-from bazelw.checks import advice
 from bazelw.checks.source import SavedLog
+from bazelw.diagnose import advice
 from bazelw.model.failure import Failure, Kind
 
 

@@ -11,13 +11,13 @@ from bazelw.bazel.client import Client
 from bazelw.bazel.invocation import Invocation
 from bazelw.bazel.pin import Pin
 from bazelw.catalogue import builtin
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks import network, version
-from bazelw.checks.engine import check_of
 from bazelw.checks.source import Build
 from bazelw.checks.toolchain import int128, trials
 from bazelw.checks.toolchain.actions import Action
+from bazelw.diagnose.engine import check_of
 from bazelw.model.failure import Failure, Kind
+from bazelw.model.suspicion import Suspicion
 from bazelw.system import machine as hardware
 from bazelw.system import process
 from bazelw.workspace import tree
@@ -36,7 +36,7 @@ def build_in(user, line, release="7.0.0", pin=None):
 
 
 def check(user, remedy_id, line, release="7.0.0", symbols=(), **captured):
-    remedy = builtin.load_one(remedy_id)
+    remedy = builtin.find(remedy_id)
     suspicion = Suspicion(remedy, Failure(Kind.LINK, symbols=symbols), "", captured, symbols)
     return check_of(remedy)(suspicion, build_in(user, line, release))
 

@@ -10,8 +10,9 @@ import tomli
 from markdown_it import MarkdownIt
 
 from bazelw.bazel.invocation import Invocation
-from bazelw.catalogue import builtin, matching, team
+from bazelw.catalogue import builtin
 from bazelw.cli import arguments, explain, main
+from bazelw.diagnose import matching, team
 from bazelw.model.change import EditFile, Fix, Level
 from bazelw.model.diagnosis import Diagnosis
 from bazelw.parse.parser import parse
@@ -181,7 +182,7 @@ def test_text_stays_text(explained):
 def with_edit(root, before, after, log="ERROR: something odd\n", **history):
     fix = Fix((EditFile(f"{root}/BUILD", before, after),), level=Level.SAFE_EDIT)
     failures = parse(log.encode())
-    diagnosis = Diagnosis(builtin.load_one("link-libm"), (), failures[0], HOSTILE, advice=(HOSTILE,), fixes=(fix,))
+    diagnosis = Diagnosis(builtin.find("link-libm"), (), failures[0], HOSTILE, advice=(HOSTILE,), fixes=(fix,))
     secrets = Secrets(Invocation.parse(["build", "--remote_header=key=open-sesame"]), for_file=True)
     describer = Describer(Paths(str(root)), secrets, **{name: [fix] for name in history})
     return describer.outcome(failures, [diagnosis])

@@ -3,8 +3,8 @@ import io
 import pytest
 
 from bazelw.catalogue import builtin
-from bazelw.checks.saved_log import diagnose_log
 from bazelw.cli.explain import parse_command
+from bazelw.diagnose.saved_log import diagnose_log
 
 
 @pytest.mark.parametrize(

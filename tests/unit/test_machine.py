@@ -6,9 +6,9 @@ from types import SimpleNamespace
 import pytest
 
 from bazelw.catalogue import builtin
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks import resources
 from bazelw.model.failure import Failure, Kind
+from bazelw.model.suspicion import Suspicion
 from bazelw.system import machine, oom
 from dev.lab import write_files
 from tests.unit.test_checks import build_in
@@ -51,7 +51,7 @@ def test_jobs_fall_only_if_the_kernel_killed_a_local_build(user, monkeypatch, co
     monkeypatch.setattr(oom, "COUNTERS", str(user.root / "vmstat"))
     build = build_in(user, f"build --jobs=8 {flag}")
     build.oom_kills_before, build.locked_output_base = 3, SimpleNamespace(path=user.root)
-    suspicion = Suspicion(builtin.load_one("server-terminated"), Failure(Kind.ERROR), "", {})
+    suspicion = Suspicion(builtin.find("server-terminated"), Failure(Kind.ERROR), "", {})
     finding = resources.server_terminated(suspicion, build)
     assert (why in finding.facts.get("why", ""), bool(finding.fix)) == (True, is_retried)
 
@@ -67,6 +67,6 @@ def test_jobs_fall_only_if_the_kernel_killed_a_local_build(user, monkeypatch, co
 )
 def test_jobs_fall_only_where_fewer_compilers_would_help(user, monkeypatch, evidence, limit, outcome):
     monkeypatch.setattr(resource, "getrlimit", lambda _: (limit, limit))
-    suspicion = Suspicion(builtin.load_one("compiler-out-of-memory"), Failure(Kind.COMPILE), evidence, {})
+    suspicion = Suspicion(builtin.find("compiler-out-of-memory"), Failure(Kind.COMPILE), evidence, {})
     finding = resources.compiler_out_of_memory(suspicion, build_in(user, "build --jobs=8"))
     assert outcome == ("refuted" if not finding else "retried" if finding.fix else "explained")

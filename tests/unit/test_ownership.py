@@ -2,9 +2,9 @@
 
 import pytest
 
-from bazelw.checks.ownership import owner_of, owner_of_path
 from bazelw.model.failure import Failure
 from bazelw.model.owner import OwnerKind
+from bazelw.parse.ownership import attributed, owner_of_path
 from bazelw.parse.parser import parse
 
 
@@ -54,4 +54,4 @@ def test_a_folder_named_external_may_be_the_workspaces_own(tmp_path):
     ],
 )
 def test_failures(log, name):
-    assert str(owner_of(first_failure(log))) == name
+    assert str(attributed(first_failure(log)).owner) == name

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from bazelw.bazel.invocation import Invocation
 from bazelw.catalogue import builtin
-from bazelw.checks.saved_log import diagnose_log
+from bazelw.diagnose.saved_log import diagnose_log
 from bazelw.model.failure import Failure, Location, Phase
 from bazelw.parse import headers
 from bazelw.parse.causes import under_their_causes

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from bazelw.catalogue import builtin
-from bazelw.checks.saved_log import diagnose_log
+from bazelw.diagnose.saved_log import diagnose_log
 from bazelw.model.failure import Kind
 from bazelw.parse.parser import parse
 

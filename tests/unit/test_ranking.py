@@ -1,4 +1,4 @@
-from bazelw.catalogue.ranking import rank
+from bazelw.diagnose.ranking import rank
 from bazelw.model.label import Label
 from bazelw.model.remedy import Match
 from tests.unit.values import diagnosis, edit, error, flag

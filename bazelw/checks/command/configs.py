@@ -5,12 +5,12 @@ from __future__ import annotations
 import dataclasses
 import re
 
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.command.flag_facts import (
     located,
 )
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Build, SavedLog, Source
+from bazelw.model.suspicion import Suspicion
 from bazelw.system.words import listing, nearest
 from bazelw.workspace import tree
 

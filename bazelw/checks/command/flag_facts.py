@@ -9,11 +9,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from bazelw.bazel import spelling
 from bazelw.bazel.invocation import Argument, Invocation, read_argument
 from bazelw.bazel.rc import Option
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Build, Source, location_of
 from bazelw.model.change import Fix, ReplaceArguments
 from bazelw.model.diagnosis import Note
+from bazelw.model.suspicion import Suspicion
 from bazelw.workspace import starlark
 
 _MOST_WORDS = 40

@@ -9,13 +9,13 @@ from collections.abc import Sequence
 
 from bazelw.bazel import launchers, spelling
 from bazelw.bazel.invocation import Invocation
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.command.flag_facts import (
     replacing,
     typed_command,
 )
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Build, Source, needs_build
+from bazelw.model.suspicion import Suspicion
 from bazelw.system import files
 
 

@@ -8,7 +8,6 @@ import re
 
 from bazelw.bazel import query, workspace
 from bazelw.bazel.rc import Option
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.command.flag_facts import (
     located,
     with_word,
@@ -16,6 +15,7 @@ from bazelw.checks.command.flag_facts import (
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Build, SavedLog, Source
 from bazelw.model.label import Label
+from bazelw.model.suspicion import Suspicion
 
 _TRUTH_VALUES = ("true", "false", "yes", "no", "0", "1")
 _SHELL_SYNTAX = {

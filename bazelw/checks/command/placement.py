@@ -7,7 +7,6 @@ import shlex
 
 from bazelw.bazel import flags
 from bazelw.bazel.invocation import COMMANDS, Argument, Invocation, words_of
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.command import flag_facts
 from bazelw.checks.command.flag_facts import (
     follows_run_target,
@@ -22,6 +21,7 @@ from bazelw.checks.command.flag_facts import (
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import SavedLog, Source
 from bazelw.config import options
+from bazelw.model.suspicion import Suspicion
 from bazelw.system.words import nearest
 
 _SUCCESSORS = {

@@ -9,7 +9,6 @@ from enum import Enum, auto
 
 from bazelw.bazel import flags, spelling
 from bazelw.bazel.invocation import COMMANDS, Argument, words_of
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks import version
 from bazelw.checks.command import flag_facts, rc_edits
 from bazelw.checks.command.flag_facts import (
@@ -22,6 +21,7 @@ from bazelw.checks.command.flag_facts import (
 )
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Build, SavedLog, Source
+from bazelw.model.suspicion import Suspicion
 from bazelw.system.words import listing, nearest
 
 

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 
 from bazelw.bazel import query, workspace
 from bazelw.bazel.invocation import Invocation
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.command.flag_facts import (
     pasteable,
 )
@@ -16,6 +15,7 @@ from bazelw.checks.source import Build, SavedLog, Source, needs_build
 from bazelw.checks.targets import graph, missing
 from bazelw.model.attempt import BUILD_FAILED
 from bazelw.model.label import Label
+from bazelw.model.suspicion import Suspicion
 from bazelw.system import environ
 from bazelw.system.words import listing
 

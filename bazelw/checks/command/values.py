@@ -7,7 +7,6 @@ import re
 
 from bazelw.bazel import flags
 from bazelw.bazel.invocation import Invocation, words_of
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.command.flag_facts import (
     pasteable,
     rejected_flag,
@@ -17,6 +16,7 @@ from bazelw.checks.command.flag_facts import (
 )
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Build, Source
+from bazelw.model.suspicion import Suspicion
 from bazelw.system.words import nearest
 
 _CHOICES = re.compile(r"\(should be ([^)]+)\)")

@@ -8,15 +8,14 @@ import re
 
 from bazelw.bazel import relations
 from bazelw.bazel.query import Rule
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.deps import edges, header_owners
 from bazelw.checks.deps.header_owners import PUBLIC
 from bazelw.checks.finding import Finding
-from bazelw.checks.ownership import owner_of
 from bazelw.checks.planning import planned
 from bazelw.checks.source import Build, Source, needs_build
 from bazelw.checks.targets import graph, owners
 from bazelw.model.label import Label
+from bazelw.model.suspicion import Suspicion
 from bazelw.workspace.edit.draft import Draft
 from bazelw.workspace.plans import rules
 
@@ -81,7 +80,7 @@ def header_in_no_rule(suspicion: Suspicion, build: Build) -> Finding | None:
 
 def in_whose_rule(suspicion: Suspicion, source: Source) -> Finding | None:
     """The rule of a dependency is not the user's to edit."""
-    owner = owner_of(suspicion.failure, source.root if isinstance(source, Build) else None)
+    owner = suspicion.failure.owner
     if owner.is_users:
         return Finding()
     return Finding(advice=[f"The fault is in {owner}. Upgrade that dependency, or patch the header into its hdrs."])

@@ -6,11 +6,11 @@ import dataclasses
 import re
 
 from bazelw.bazel import query, relations
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.deps import edges
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Build, Source
 from bazelw.model.label import Label
+from bazelw.model.suspicion import Suspicion
 from bazelw.system.words import listing
 
 _COMMAND = re.compile(r"buildozer 'add deps ([^']+)' (\S+)")

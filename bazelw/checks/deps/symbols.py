@@ -5,11 +5,11 @@ from __future__ import annotations
 import dataclasses
 
 from bazelw.bazel import relations
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.deps import definers, edges
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Build, needs_build
 from bazelw.checks.targets import graph
+from bazelw.model.suspicion import Suspicion
 
 _MOST_SYMBOLS = 8
 

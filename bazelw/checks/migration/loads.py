@@ -7,17 +7,17 @@ import re
 
 from bazelw.bazel import pin
 from bazelw.bazel.workspace import BUILD_FILES
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.module_facts import module_graph
 from bazelw.checks.modules import releases
-from bazelw.checks.ownership import owner_of_path, path_in_repository
 from bazelw.checks.planning import Plan, planned
 from bazelw.checks.source import Build, Source, once
 from bazelw.model.change import Fix, Level
 from bazelw.model.diagnosis import Note
 from bazelw.model.failure import Failure, Location
 from bazelw.model.owner import Owner
+from bazelw.model.suspicion import Suspicion
+from bazelw.parse.ownership import owner_of_path, path_in_repository
 from bazelw.system import files
 from bazelw.system.words import listing
 from bazelw.workspace import starlark, workspace_file

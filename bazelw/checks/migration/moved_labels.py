@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.module_facts import module_graph
-from bazelw.checks.ownership import owner_of, owner_of_path
 from bazelw.checks.planning import Plan, planned
 from bazelw.checks.source import Build, Source, once
 from bazelw.model.owner import OwnerKind
+from bazelw.model.suspicion import Suspicion
+from bazelw.parse.ownership import owner_of_path
 from bazelw.workspace.plans import labels
 
 _REQUESTED_AT = re.compile(r"requested (?:at|by) (\S+?)(?::\d+)*(?::? |$)")
@@ -21,7 +21,7 @@ def platforms_label_moved(suspicion: Suspicion, source: Source) -> Finding | Non
     build = source if isinstance(source, Build) else None
     if source.version and source.version < (9,) and "local_config_platform" in suspicion.evidence:
         return None
-    owner = owner_of(suspicion.failure, build.root if build else None)
+    owner = suspicion.failure.owner
     # Bazel's own file is where the old label ends, and tells nothing of who uses it.
     if not owner.is_users and owner.kind is not OwnerKind.BAZEL:
         return Finding(advice=[f"Upgrade {owner} to a release that uses @platforms//, or patch it."])

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.module_facts import module_graph, registries_on_disk
 from bazelw.checks.planning import Plan, planned
 from bazelw.checks.source import Build, Source, once
 from bazelw.model.change import Fix, Level
 from bazelw.model.diagnosis import Note
+from bazelw.model.suspicion import Suspicion
 from bazelw.workspace import workspace_file
 from bazelw.workspace.plans.as_module import ModuleFinder
 from bazelw.workspace.plans.carry_over import FindModule, carry_over

@@ -6,13 +6,13 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.modules import ages, names, trail
 from bazelw.checks.modules.trail import Place
-from bazelw.checks.ownership import owner_of_path
 from bazelw.model.failure import Failure, Kind, Location, Phase
 from bazelw.model.label import MAIN, Label, Repo
 from bazelw.model.owner import Owner, OwnerKind
+from bazelw.model.suspicion import Suspicion
+from bazelw.parse.ownership import owner_of_path
 
 BAZEL = Owner.of(Repo("bazel_tools", is_canonical=True))
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.modules import cures, dispute, party, places, releases
 from bazelw.checks.modules.dispute import Dispute
@@ -10,6 +9,7 @@ from bazelw.checks.modules.party import Party
 from bazelw.checks.modules.releases import OLDER_BAZEL, Cure
 from bazelw.checks.source import Build, Source
 from bazelw.model.owner import OwnerKind
+from bazelw.model.suspicion import Suspicion
 
 
 def dependency_failed(suspicion: Suspicion, source: Source) -> Finding | None:

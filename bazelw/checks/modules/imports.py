@@ -7,19 +7,19 @@ import os
 import re
 from functools import partial
 
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks import go
 from bazelw.checks.finding import Finding
 from bazelw.checks.module_facts import module_graph, registries
 from bazelw.checks.modules import party, releases
 from bazelw.checks.modules.unseen import module_called
-from bazelw.checks.ownership import owner_of_path
 from bazelw.checks.planning import planned
 from bazelw.checks.source import Build, Source, needs_build
 from bazelw.model.change import Fix, Level
 from bazelw.model.diagnosis import Note
 from bazelw.model.failure import Location
 from bazelw.model.label import Label
+from bazelw.model.suspicion import Suspicion
+from bazelw.parse.ownership import owner_of_path
 from bazelw.system import files
 from bazelw.workspace import modules, starlark
 from bazelw.workspace.module_file import Usage

@@ -6,7 +6,6 @@ import os
 import re
 
 from bazelw.bazel import workspace
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.planning import TOO_COSTLY, Plan, planned
 from bazelw.checks.source import Build, Source, needs_build
@@ -14,6 +13,7 @@ from bazelw.model.change import Level
 from bazelw.model.diagnosis import Note
 from bazelw.model.failure import Location
 from bazelw.model.label import Label
+from bazelw.model.suspicion import Suspicion
 from bazelw.system import files
 from bazelw.system.words import listing
 from bazelw.workspace import reach

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from bazelw.bazel import query
 from bazelw.checks.module_facts import module_graph
 from bazelw.checks.modules.trail import Place
-from bazelw.checks.ownership import owner_of_path
 from bazelw.checks.source import Build, Source, once
 from bazelw.model.failure import Location
 from bazelw.model.label import Label
 from bazelw.model.owner import Owner, OwnerKind
+from bazelw.parse.ownership import owner_of_path
 from bazelw.workspace.modules import BUILT_IN, ROOT, Graph, Module
 from bazelw.workspace.registries import version_order
 

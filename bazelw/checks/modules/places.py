@@ -9,11 +9,11 @@ from bazelw.bazel import workspace
 from bazelw.checks.modules import party, trail
 from bazelw.checks.modules.dispute import Dispute
 from bazelw.checks.modules.trail import Place
-from bazelw.checks.ownership import owner_of_path, path_in_repository
 from bazelw.checks.source import Build, Source
 from bazelw.model.failure import Failure, Location, with_consequences
 from bazelw.model.label import MAIN, Label
 from bazelw.model.owner import Owner
+from bazelw.parse.ownership import owner_of_path, path_in_repository
 from bazelw.system import files
 from bazelw.workspace import starlark, tree
 

@@ -6,7 +6,6 @@ import re
 from collections.abc import Mapping
 from functools import partial
 
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.module_facts import module_graph, registries
 from bazelw.checks.modules import names, party, releases
@@ -15,6 +14,7 @@ from bazelw.checks.planning import planned
 from bazelw.checks.source import Build, Source
 from bazelw.model.failure import Location, with_consequences
 from bazelw.model.owner import Owner
+from bazelw.model.suspicion import Suspicion
 from bazelw.system.words import nearest
 from bazelw.workspace.edit.draft import Draft
 from bazelw.workspace.edit.layout import NoEditError

@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from bazelw.checks.ownership import owner_of_path
 from bazelw.model.failure import Failure, Location
 from bazelw.model.owner import Owner
+from bazelw.parse.ownership import owner_of_path
 
 _STARLARK_FILE = r"(?:\.bzl|\.bazel|BUILD|WORKSPACE(?:\.bzlmod)?)"
 _FRAME = re.compile(rf'File "(?P<path>[^"]{{0,1000}}{_STARLARK_FILE})", line (?P<line>\d{{1,9}})')

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.module_facts import uses_modules
 from bazelw.checks.modules import trail
@@ -10,6 +9,7 @@ from bazelw.checks.source import Build, Source
 from bazelw.model.failure import Location
 from bazelw.model.label import Repo
 from bazelw.model.owner import OwnerKind
+from bazelw.model.suspicion import Suspicion
 from bazelw.system.words import nearest
 from bazelw.workspace import module_file, workspace_file
 

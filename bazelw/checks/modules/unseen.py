@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from functools import partial
 
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.module_facts import module_graph, registries, registries_on_disk
 from bazelw.checks.modules import names, party, releases
@@ -17,6 +16,7 @@ from bazelw.model.change import Fix, Level
 from bazelw.model.failure import Location
 from bazelw.model.label import Repo
 from bazelw.model.owner import Owner, OwnerKind
+from bazelw.model.suspicion import Suspicion
 from bazelw.system.words import nearest
 from bazelw.workspace import workspace_file
 from bazelw.workspace.modules import Graph

@@ -5,14 +5,13 @@ from __future__ import annotations
 import re
 import shlex
 
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
-from bazelw.checks.ownership import owner_of
 from bazelw.checks.platform import conditions, platforms
 from bazelw.checks.platform.conditions import Condition
 from bazelw.checks.source import Build, SavedLog, Source
 from bazelw.model.failure import Failure
 from bazelw.model.label import Label
+from bazelw.model.suspicion import Suspicion
 from bazelw.system.words import listing
 
 _MOST_READ = 50
@@ -51,7 +50,7 @@ def select_no_match(suspicion: Suspicion, source: Source) -> Finding | None:
 
 
 def _cure_in_the_rule(failure: Failure, source: Source, is_about_platforms: bool) -> str:
-    owner = owner_of(failure, source.root if isinstance(source, Build) else None)
+    owner = failure.owner
     if not owner.is_users:
         return f"use a version of {owner} that supports this configuration, or patch a branch into it."
     if is_about_platforms:

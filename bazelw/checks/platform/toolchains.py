@@ -7,12 +7,12 @@ import re
 
 from bazelw.bazel import flags
 from bazelw.bazel.query import Rule
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.platform import platforms
 from bazelw.checks.source import Build, location_of, needs_build
 from bazelw.checks.targets import graph
 from bazelw.model.label import Label
+from bazelw.model.suspicion import Suspicion
 from bazelw.system.words import listing
 from bazelw.workspace import starlark
 

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 from bazelw.bazel import flags
 from bazelw.bazel.invocation import TESTING, Argument, Invocation, read_arguments
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Build, Source
+from bazelw.model.suspicion import Suspicion
 
 
 def arguments_after_dashes(suspicion: Suspicion, source: Source) -> Finding | None:

@@ -10,7 +10,6 @@ from collections.abc import Sequence
 
 from bazelw.bazel import relations
 from bazelw.bazel.query import Rule
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks import runfiles
 from bazelw.checks.deps import edges
 from bazelw.checks.finding import Finding
@@ -21,6 +20,7 @@ from bazelw.checks.tests.subject import LIKELY, of_a_test, place_of, rule_of
 from bazelw.model.change import Fix
 from bazelw.model.diagnosis import Note
 from bazelw.model.label import Label
+from bazelw.model.suspicion import Suspicion
 from bazelw.system import files
 from bazelw.system.words import listing
 from bazelw.workspace import git

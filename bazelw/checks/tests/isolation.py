@@ -6,11 +6,11 @@ import os
 import re
 import shutil
 
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Build, SavedLog, Source
 from bazelw.checks.tests.subject import LIKELY, of_a_test, place_of, rule_of
 from bazelw.model.label import Label
+from bazelw.model.suspicion import Suspicion
 from bazelw.system import files
 
 _SET_BY_RUN = ("BUILD_WORKSPACE_DIRECTORY", "BUILD_WORKING_DIRECTORY")

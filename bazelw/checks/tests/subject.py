@@ -7,11 +7,11 @@ from functools import wraps
 
 from bazelw.bazel import query
 from bazelw.bazel.query import Rule
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Build, Check, Source, once
 from bazelw.model.failure import Kind, Location
 from bazelw.model.label import Label
+from bazelw.model.suspicion import Suspicion
 
 LIKELY = {"probably": "probably "}
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from bazelw.bazel.query import Rule
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Build, SavedLog, Source, location_of
 from bazelw.checks.tests.subject import rule_of
 from bazelw.model.failure import Kind
+from bazelw.model.suspicion import Suspicion
 
 _SECONDS = {"short": 60, "moderate": 300, "long": 900, "eternal": 3600}
 _BY_SIZE = {"small": "short", "large": "long", "enormous": "eternal"}

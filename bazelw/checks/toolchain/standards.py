@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 
 from bazelw.bazel.query import Rule
 from bazelw.bazel.rc import Option, Options
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Build, Source, location_of
 from bazelw.checks.targets import graph
@@ -16,6 +15,7 @@ from bazelw.checks.toolchain import actions, trials
 from bazelw.checks.toolchain.actions import Action
 from bazelw.model.change import Fix
 from bazelw.model.failure import Failure
+from bazelw.model.suspicion import Suspicion
 from bazelw.system import files
 
 # Each standard, and the names that compilers had for it before it was final.

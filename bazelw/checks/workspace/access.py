@@ -7,13 +7,13 @@ import re
 
 from bazelw.bazel import query, workspace
 from bazelw.bazel.query import Rule
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.planning import Plan, planned
 from bazelw.checks.source import Build, Source
 from bazelw.checks.targets import owners
 from bazelw.model.change import Level
 from bazelw.model.label import Label
+from bazelw.model.suspicion import Suspicion
 from bazelw.system import files
 from bazelw.workspace.plans import rules
 

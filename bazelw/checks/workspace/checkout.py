@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Build, needs_build
+from bazelw.model.suspicion import Suspicion
 
 
 @needs_build

@@ -5,11 +5,11 @@ from __future__ import annotations
 import itertools
 import re
 
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import SavedLog, Source
 from bazelw.model.failure import Location
 from bazelw.model.label import Label
+from bazelw.model.suspicion import Suspicion
 from bazelw.workspace import starlark
 from bazelw.workspace.plans import labels
 

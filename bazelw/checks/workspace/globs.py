@@ -5,14 +5,13 @@ from __future__ import annotations
 import os
 from dataclasses import replace
 
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.modules import releases
-from bazelw.checks.ownership import owner_of
 from bazelw.checks.planning import planned
 from bazelw.checks.source import Build, Source
 from bazelw.model.change import Level
 from bazelw.model.failure import Location
+from bazelw.model.suspicion import Suspicion
 from bazelw.workspace.edit.draft import Draft
 from bazelw.workspace.plans import globs, rules
 from bazelw.workspace.plans.globs import Cause
@@ -23,7 +22,7 @@ def empty_glob(suspicion: Suspicion, source: Source) -> Finding | None:
     location = failure.traceback[-1].location if failure.traceback else failure.location
     if not location:
         return Finding()
-    owner = owner_of(failure, build.root if build else None)
+    owner = failure.owner
     if not owner.is_users:
         advice = [
             f"If the files should be there, check the strip_prefix and the layout of {owner}. If not, upgrade it; "

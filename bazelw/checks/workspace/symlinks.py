@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import re
 
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Build, Source
+from bazelw.model.suspicion import Suspicion
 
 _LINK_IN_CHAIN = re.compile(r"/bazel-[\w.-]+|/execroot/")
 

@@ -6,9 +6,7 @@ import os
 import re
 
 from bazelw.bazel import workspace
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
-from bazelw.checks.ownership import owner_of_path
 from bazelw.checks.planning import planned
 from bazelw.checks.source import Build, needs_build
 from bazelw.checks.targets import graph
@@ -16,6 +14,8 @@ from bazelw.checks.workspace.wrong_labels import in_package, wanted_label
 from bazelw.model.change import Level
 from bazelw.model.failure import Failure, Location
 from bazelw.model.label import Label
+from bazelw.model.suspicion import Suspicion
+from bazelw.parse.ownership import owner_of_path
 from bazelw.system import files
 from bazelw.workspace.plans import labels
 from bazelw.workspace.slips import is_slip

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 
 from bazelw.bazel import query, workspace
-from bazelw.catalogue.matching import Suspicion
 from bazelw.checks.finding import Finding
 from bazelw.checks.source import Build, Source, needs_build
 from bazelw.checks.targets import graph, owners
 from bazelw.model.failure import Failure
 from bazelw.model.label import Label
+from bazelw.model.suspicion import Suspicion
 from bazelw.system.words import listing, nearest
 
 _REFERRER = re.compile(r"referenced by '([^'\s]+)'")

@@ -1,4 +1,4 @@
-"""Prints bazelw/bazel/flags.txt from the help of real releases.
+"""Prints bazelw/knowledge/flags.txt from the help of real releases.
 
 python -m dev.flag_table BAZEL... > flags.txt      (oldest release first)
 """

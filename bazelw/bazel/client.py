@@ -9,11 +9,12 @@ import re
 import tempfile
 from functools import cached_property
 
-from bazelw.bazel import flags, installs, lock_file, output_base, pin, traces
+from bazelw.bazel import installs, lock_file, output_base, pin, traces
 from bazelw.bazel.batch import Batch
 from bazelw.bazel.invocation import Invocation
 from bazelw.bazel.locate import Bazel
 from bazelw.bazel.rc import Option, Options, RcFiles
+from bazelw.knowledge import flags
 from bazelw.system import process
 
 # These choose the targets or change the output that a check must read. The platform's config is spelled out.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import stat
 
-from bazelw.bazel import flags
+from bazelw.knowledge import flags
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -125,6 +125,11 @@ class Invocation:
     @property
     def targets(self) -> list[str]:
         return self._parts.targets
+
+    @property
+    def names_no_target(self) -> bool:
+        """A lone `--` or a file of patterns says that the list is empty on purpose."""
+        return not (self.targets or self.tail or any(flag.name == "target_pattern_file" for flag in self.flags))
 
     @property
     def reads_once(self) -> bool:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Sequence
 
-from bazelw.bazel import flags
 from bazelw.bazel.invocation import Argument, Invocation, read_arguments
 from bazelw.bazel.rc import Option, Options, RcFiles
+from bazelw.knowledge import flags
 
 # Inside a flag whose values add up, the last of each of these wins.
 _TOOL_SETTINGS = ("std=", "Xmx", "trustStore=", "fuse-ld=", "rtlib=")

@@ -21,6 +21,8 @@ _SECONDS_FOR_EACH_PATTERN = 0.1
 _LONGEST_ARGUMENT = 100_000
 # Bazel writes XML 1.1, which allows these. Python reads 1.0.
 _CONTROL_CHARACTER = re.compile(r"&#(?:\d|[12]\d|3[01]);|[\ud800-\udfff]")
+_INSTANTIATION = re.compile(r"instantiated at \(most recent call last\):\n((?:#   .*\n)+)")
+_CALL = re.compile(r"#   (.+):(\d+):\d+ +in ")
 _NOTHING_TO_BUILD = re.compile(
     r"config_setting|constraint_\w+|platform|\w*toolchain\w*|\w+_(?:flag|setting)|test_suite"
 )
@@ -148,6 +150,22 @@ def _rules_by_pattern(client: Client, patterns: list[Label]) -> dict[Label, list
         pattern: [rule for rule in by_package.get(pattern.package, []) if pattern.covers(rule.label)]
         for pattern in patterns
     }
+
+
+def load_without_downloads(client: Client, packages: Iterable[Label], seconds: float) -> None:
+    """Has Bazel unpack what they need, as far as that is on the machine already, as in the repository cache."""
+    if expression := quoted((package for package in packages if is_quotable(package)), " + "):
+        flags = [*client.flags_for("query"), "--repository_disable_download", "--output=package"]
+        client.ask("query", *flags, expression, seconds=seconds)
+
+
+def declaration_in_workspace(client: Client, repository: str) -> list[Location]:
+    """The calls by which WORKSPACE declares it, the outermost first. Only this kind of output has them."""
+    if not is_quotable(label := Label("external", repository)):
+        return []
+    reply = client.ask("query", *client.flags_for("query"), "--nofetch", "--output=build", quoted([label]), seconds=5)
+    stack = _INSTANTIATION.search(reply.stdout)
+    return [Location(path, int(line)) for path, line in _CALL.findall(stack[1])] if stack else []
 
 
 def rules_among(elements: Iterable[ElementTree.Element]) -> list[Rule]:

@@ -6,8 +6,8 @@ import itertools
 import re
 from collections.abc import Collection, Iterable
 
-from bazelw.bazel import flags
 from bazelw.bazel.invocation import Argument, Invocation
+from bazelw.knowledge import flags
 from bazelw.system.masking import (
     HARMLESS_VARIABLE,
     MASK,

@@ -6,8 +6,8 @@ import math
 import re
 from collections.abc import Sequence
 
-from bazelw.bazel import flags
 from bazelw.bazel.invocation import Argument
+from bazelw.knowledge import flags
 
 # Old name: new name, and what goes in front of the value.
 _MERGED = {

@@ -37,3 +37,8 @@ def build_file(root: str, package: str) -> str | None:
 def shown(path: str, root: str | None) -> str:
     """A path as short as a reader in the workspace needs it."""
     return path.removeprefix(f"{root}/") if root else path
+
+
+def expanded(path: str, root: str) -> str:
+    """The place that the value of a flag names."""
+    return path and os.path.join(root, os.path.expanduser(path.replace("%workspace%", root)))

@@ -1,1 +1,1 @@
-"""From a suspicion to a diagnosis. Each theme of remedies/ has a module here, with one function for each check."""
+"""The checks, laid out as remedies/ is. Each confirms or refutes a suspicion, and has no words of its own."""

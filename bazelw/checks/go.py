@@ -1,21 +1,20 @@
-"""Checks for remedies/go."""
+"""Go modules, and what Gazelle calls their repositories."""
 
 from __future__ import annotations
 
 import re
 
-from bazelw.checks.finding import Finding
-from bazelw.checks.source import Build, needs_build
+from bazelw.model.finding import Finding
 from bazelw.model.suspicion import Suspicion
+from bazelw.probes.build import Build
 from bazelw.system import files
 
 _MODULE_AND_VERSION = re.compile(r"(?m)^(?:require)?\s*([\w.-]+\.[\w./~-]+) v\d")
 
 
-@needs_build
 def module_path(suspicion: Suspicion, build: Build) -> Finding | None:
     """An override takes the module's path, which its repository's name does not give back."""
-    for go_mod in (path for path in build.tree.paths if path.endswith("/go.mod")):
+    for go_mod in (path for path in build.project.paths if path.endswith("/go.mod")):
         for path in modules_in(go_mod):
             if repository_of(path) == suspicion.captured["repository"]:
                 return Finding(facts={"module": path})

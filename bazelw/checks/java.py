@@ -1,39 +1,81 @@
-"""Checks for remedies/java."""
+"""Java's versions, and its strict deps."""
 
 from __future__ import annotations
 
-from bazelw.checks.finding import Finding
-from bazelw.checks.own_target import in_own_target
-from bazelw.checks.source import Source
-from bazelw.model.suspicion import Suspicion
+import re
 
-__all__ = ["in_own_target", "needed_java", "security_manager"]
+from bazelw.bazel import query, relations
+from bazelw.deps import edges
+from bazelw.model.finding import Finding
+from bazelw.model.label import Label
+from bazelw.model.suspicion import Suspicion
+from bazelw.probes.build import Build, SavedLog, Source
+from bazelw.system.words import listing
 
 _CLASS_VERSION_OF_JAVA_0 = 44
+_HAS_RECORDS = 16
 # The JDKs that rules_java can download.
 _REMOTE_JDKS = (11, 17, 21, 25)
+_COMMAND = re.compile(r"buildozer 'add deps ([^']+)' (\S+)")
+_WRAPPED = re.compile(r'TOOL_INFO: "(\S+) wrapped in (\w+)"')
+_MOST_DEPS = 50
 
 
 def needed_java(suspicion: Suspicion, source: Source) -> Finding | None:
-    captured = suspicion.captured
-    is_class_file = "class_version" in captured
-    needed = int(captured["class_version"]) - _CLASS_VERSION_OF_JAVA_0 if is_class_file else int(captured["version"])
-    release = next((release for release in _REMOTE_JDKS if release >= needed), None)
-    facts = {"java": f"Java {needed}"}
-    if release is None:
-        advice = f"Install JDK {needed}, and build with --java_language_version={needed} and a newer rules_java."
-        return Finding(facts=facts, advice=[advice])
+    class_version = suspicion.captured.get("class_version")
+    needed = (
+        int(class_version) - _CLASS_VERSION_OF_JAVA_0
+        if class_version
+        else int(suspicion.captured.get("version", _HAS_RECORDS))
+    )
+    if not (release := next((release for release in _REMOTE_JDKS if release >= needed), None)):
+        return Finding("newest", {"needed": str(needed)})
     prefixes = ["tool_"] if suspicion.failure.for_tool else ["", "tool_"]
-    lines = [
-        f"| build --{prefix}java_language_version={release} --{prefix}java_runtime_version=remotejdk_{release}"
-        for prefix in prefixes
+    return Finding(
+        "library" if class_version else "", {"needed": str(needed), "release": str(release), "tool_": prefixes}
+    )
+
+
+def strict_deps_in_log(suspicion: Suspicion, log: SavedLog) -> Finding | None:
+    return _by_the_text(suspicion)[0]
+
+
+def strict_deps(suspicion: Suspicion, build: Build) -> Finding | None:
+    """The compiler's words only say which labels to ask Bazel about. A dep is added only if it is an indirect one."""
+    (found, user, named), failure = _by_the_text(suspicion), suspicion.failure
+    rule = build.project.rule(user) if user and found.case == "named" else None
+    # The rule must be the one whose action failed.
+    if (
+        not rule
+        or not failure.location
+        or (rule.location.path, rule.location.line) != (failure.path, failure.location.line)
+    ):
+        return found
+    reached = relations.reached_from(build.client, rule.label, named)
+    owners = [
+        each for each in query.rules(build.client, reached or ()) if each.label not in (user, *rule.labels("deps"))
     ]
-    advice = "Add to .bazelrc" + (", or go back to a version of the library for your Java:" if is_class_file else ":")
-    return Finding(facts=facts, advice=[advice, *lines])
+    if not owners:
+        return found
+    edge = edges.missing_edge(build, rule, owners[:1], owners[1:])
+    return edge.as_case("found", rule=found.facts["rule"], code=found.facts["code"])
 
 
-def security_manager(suspicion: Suspicion, source: Source) -> Finding | None:
-    """The flag that cures it on JDK 18 to 23 is its cause from 24."""
-    if "deprecated" in suspicion.evidence:
-        return Finding(facts={"state": "off unless allowed from JDK 18", "jdk": "17"})
-    return Finding(facts={"state": "gone from JDK 24, which refuses -Djava.security.manager", "jdk": "21"})
+def _by_the_text(suspicion: Suspicion) -> tuple[Finding, Label | None, list[Label]]:
+    """With the rule that lacks deps, and those which it may name as they are."""
+    command = _COMMAND.search(suspicion.failure.text)
+    if not command or not (user := Label.parse(command[2])):
+        return Finding(), None, []
+    named = list(filter(None, (Label.parse(text, user.package) for text in command[1].split()[:_MOST_DEPS])))
+    # For generated code the compiler names the proto_library, which is no Java library.
+    wrapped = {Label.parse(label): kind for label, kind in _WRAPPED.findall(suspicion.failure.text)}
+    plain = [label for label in named if label not in wrapped]
+    facts = {
+        "rule": str(user),
+        "code": listing(map(str, named)),
+        "deps": listing((f'"{label}"' for label in plain), 8) or None,
+        "proto": [str(label) for label in named if label in wrapped],
+        "wrapper": next(iter(wrapped.values()), None),
+        "repository": str(user.repo),
+    }
+    return Finding("named" if user.repo.is_main else "of-dependency", facts), user, plain

@@ -9,14 +9,14 @@ from bazelw.bazel import workspace
 from bazelw.bazel.invocation import Invocation
 from bazelw.cli import arguments
 from bazelw.cli.usage import UsageError
-from bazelw.start import crossing
+from bazelw.start import deferred
 from bazelw.system import crash, notice
 from bazelw.system.masking import printable
 
 
 def run(argv: list[str]) -> int:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    crossing.guard_secrets(Invocation((), None, ()), workspace.find_root())
+    deferred.guard_secrets(Invocation((), None, ()), workspace.find_root())
     parser, _ = arguments.parsers()
     options = parser.parse_args(argv)
     try:

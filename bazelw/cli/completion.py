@@ -12,7 +12,7 @@ from bazelw.catalogue.standalone import SETUP_CHANGED
 from bazelw.cli import arguments
 from bazelw.config import options as leading_options
 from bazelw.config import settings
-from bazelw.repair import store
+from bazelw.state import store
 from bazelw.system import notice
 
 # These ask the shell for its own completion.

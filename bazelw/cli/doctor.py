@@ -11,14 +11,14 @@ import sys
 import bazelw
 from bazelw.bazel import installs, launchers, workspace
 from bazelw.bazel.locate import Bazel, NoBazelError, Search
-from bazelw.checks.toolchain import trials
-from bazelw.checks.toolchain.actions import Action
-from bazelw.checks.toolchain.linker import linker_of
 from bazelw.config import location, settings
-from bazelw.repair import store
+from bazelw.model.finding import InconclusiveError
+from bazelw.probes.compiler.actions import Action
+from bazelw.probes.compiler.linker import linker_of
 from bazelw.report import as_json, blocks
 from bazelw.report.blocks import Block, Row, Tone, labelled
 from bazelw.report.record import VERSION, Checkup, Fact, Section
+from bazelw.state import store
 from bazelw.system import environ, machine, notice, process
 from bazelw.system.masking import mask
 from bazelw.system.words import listing
@@ -151,7 +151,7 @@ def _toolchain() -> list[Row]:
     try:
         with linker_of(action) as linker:
             links = linker.lacks([]) == []
-    except trials.InconclusiveError:
+    except InconclusiveError:
         links = False
     trial = ("trial", "a small program links") if links else (_BROKEN, "a small program does not link")
     return [("compiler", f"{path}: {version}"), linkers, trial]

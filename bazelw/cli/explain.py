@@ -15,13 +15,13 @@ from bazelw.config import settings
 from bazelw.diagnose.saved_log import diagnose_log
 from bazelw.parse.collecting import Collector
 from bazelw.parse.ownership import root_in
-from bazelw.repair import last_failure
 from bazelw.report import as_json, as_lines, as_sarif, blocks, draft, failure_messages, messages
 from bazelw.report.blocks import Block
 from bazelw.report.outcome import Describer, with_diagnosed
 from bazelw.report.paths import Paths
 from bazelw.report.record import VERSION, Explanation
 from bazelw.report.secrets import Secrets
+from bazelw.state import last_failure
 from bazelw.system import notice
 
 _NO_FAILURE = "there is no failure to explain in this workspace"

@@ -8,15 +8,16 @@ import os
 from pathlib import Path
 
 from bazelw.bazel import workspace
-from bazelw.checks.toolchain import int128
 from bazelw.cli.usage import UsageError
 from bazelw.model.change import EditFile
 from bazelw.model.mode import Answer
-from bazelw.repair import journal, saving, store
-from bazelw.repair.store import Remembered
+from bazelw.probes.compiler import int128
+from bazelw.repair import saving
 from bazelw.report import as_json, blocks
 from bazelw.report.blocks import SNIPPET, Block, labelled
 from bazelw.report.record import VERSION, RememberedFixes, RememberedRecord
+from bazelw.state import journal, store
+from bazelw.state.store import Remembered
 from bazelw.system import files, notice
 from bazelw.system.masking import mask
 from bazelw.system.words import listing, unknown
@@ -124,7 +125,7 @@ def _save(root: str, entries: list[Remembered]) -> int:
     return 0
 
 
-def _explain_refusal(plan: saving.Plan) -> None:
+def _explain_refusal(plan: saving.Saving) -> None:
     entry = plan.entry
     rows = [("cause", plan.refusal)]
     if entry.remedy == "link-int128-helper":

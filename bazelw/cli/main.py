@@ -52,7 +52,7 @@ def _run_bazel(name: str) -> NoReturn:
         from bazelw.start import wrap
     except Exception as error:
         installation.leave_to_launcher(error)
-    ours, argv = options.split(sys.argv[1:]) if name == "bazelw" else (options.Options(), sys.argv[1:])
+    ours, argv = options.split(sys.argv[1:]) if name == "bazelw" else (options.OwnOptions(), sys.argv[1:])
     if ours.given and not argv:
         notice.say(f"give a command of Bazel's too, as in: bazelw {' '.join(ours.given)} build //...")
         sys.exit(2)

@@ -16,7 +16,6 @@ from bazelw.start import installation
 from bazelw.system import files, notice
 
 _BLANKS = "bazelw_root= bazelw_python= bazelw_packages= bazelw_entry=main"
-_OLD_LAUNCHER = ".bazelw-head-start"  # Shims of release 0.1 named this in their first line.
 
 
 def run(options: argparse.Namespace) -> int:
@@ -29,7 +28,6 @@ def run(options: argparse.Namespace) -> int:
     if not os.path.islink(path):  # A link to a clone's launcher works already, and is not ours to write through.
         os.makedirs(folder, exist_ok=True)
         files.write_atomically(path, os.fsencode(_script()), mode=0o777)
-        Path(folder, _OLD_LAUNCHER).unlink(missing_ok=True)
     notice.write(f"# {path} is ready. Put this line in your shell's start-up file:\n")
     notice.write_document(f'export PATH={shlex.quote(folder)}:"$PATH"\n')
     return 0

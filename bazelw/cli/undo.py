@@ -4,8 +4,8 @@ import argparse
 
 from bazelw.bazel import workspace
 from bazelw.cli.usage import UsageError
-from bazelw.repair import journal
 from bazelw.report import blocks, edit_messages
+from bazelw.state import journal
 
 
 def run(options: argparse.Namespace) -> int:

@@ -5,7 +5,7 @@ from bazelw.bazel.invocation import Invocation, words_of
 NAMES = ("--fix", "--unsafe-fixes", "--diff")
 
 
-class Options:
+class OwnOptions:
     """Under --diff, `patch_fd` is where the patch goes."""
 
     def __init__(self, given: tuple[str, ...] = ()) -> None:
@@ -14,11 +14,11 @@ class Options:
         self.patch_fd = 1
 
 
-def split(argv: list[str]) -> tuple[Options, list[str]]:
+def split(argv: list[str]) -> tuple[OwnOptions, list[str]]:
     """Ours, and the arguments that are left for Bazel."""
     typed = Invocation.parse(argv)
     given = tuple(option.words[0] for option in typed.startup_options if option.words[0] in NAMES)
     if not given:
-        return Options(), argv
+        return OwnOptions(), argv
     startup = words_of(option for option in typed.startup_options if option.words[0] not in NAMES)
-    return Options(given), Invocation(startup, typed.command, typed.args).argv
+    return OwnOptions(given), Invocation(startup, typed.command, typed.args).argv

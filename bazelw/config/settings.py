@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import dataclasses
 import functools
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -17,17 +16,18 @@ from typing import Annotated, Any
 
 import msgspec
 import tomli
+import webencodings
 
 from bazelw.catalogue import builtin, team
 from bazelw.catalogue.standalone import SETUP_CHANGED
 from bazelw.config import location
-from bazelw.config.options import Options
+from bazelw.config.options import OwnOptions
 from bazelw.model.mode import Mode, Permission
 from bazelw.model.remedy import Remedy
+from bazelw.project import git
 from bazelw.system import environ, log, schema
 from bazelw.system.schema import FormatError
 from bazelw.system.words import unknown
-from bazelw.workspace import git
 
 VERSION = 1
 BISECT = "git bisect"
@@ -78,7 +78,7 @@ def in_force(root: str | None) -> Settings:
     return settings
 
 
-def with_options(settings: Settings, options: Options) -> Settings:
+def with_options(settings: Settings, options: OwnOptions) -> Settings:
     """An option beats the mode, except that strict still fails a build that needed a fix."""
     if options.diff:
         return dataclasses.replace(settings, mode=Mode.EXPLAIN)
@@ -133,7 +133,7 @@ def _holding_back(problem: str) -> str:
 
 
 def _parse(data: bytes) -> dict[str, Any]:
-    text = data.decode(json.detect_encoding(data)).replace("\r\n", "\n")
+    text = webencodings.decode(data, "utf-8", errors="strict")[0].replace("\r\n", "\n")
     try:
         table = tomli.loads(text)
     except tomli.TOMLDecodeError as error:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from bazelw.bazel import flags, spelling
+from bazelw.bazel import spelling
 from bazelw.bazel.invocation import COMMANDS, Argument, read_argument
-from bazelw.checks.source import Build, Source
+from bazelw.knowledge import flags
 from bazelw.model.failure import Failure
+from bazelw.probes.build import Build, Source
 
 _OTHER_PROGRAM = re.compile(
     r"(?i)\b(?:apt|bazelw|bazelisk|cargo|docker|gcloud|git|go|keytool|npm|nvcc|nvidia-smi|pip|pnpm|uv|xcode-select) "
@@ -77,11 +78,7 @@ class _Bazel:
 
     def _is_users(self, flag: Argument) -> bool:
         """Advice about a flag that is in use, such as to remove it, holds whatever the release."""
-        source = self._source
-        if isinstance(source, Build):
-            in_use = [option.argument for option in source.options]
-        else:
-            in_use = source.invocation.flags if source.invocation else []
+        in_use = (option.argument for option in self._source.options)
         return any(flag.name == own.name for own in in_use) or f"option: --{flag.name}" in self._failure.text
 
     def _takes(self, argument: Argument) -> bool:

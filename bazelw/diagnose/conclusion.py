@@ -5,18 +5,19 @@ from __future__ import annotations
 import dataclasses
 import os
 import re
+from collections.abc import Mapping
 
 from bazelw.bazel import overriding
 from bazelw.bazel.rc import Option
-from bazelw.checks.finding import Finding
-from bazelw.checks.source import Build, Source
 from bazelw.diagnose import advice, matching
 from bazelw.model.change import AddFlags, Fix, Level, Problem, strictest
-from bazelw.model.diagnosis import Diagnosis
+from bazelw.model.diagnosis import Diagnosis, Note
 from bazelw.model.failure import Failure
+from bazelw.model.finding import Finding
 from bazelw.model.mode import Permission
-from bazelw.model.remedy import Case, FixSpec, Remedy, fill
+from bazelw.model.remedy import Case, Facts, FixSpec, Remedy, fill, fill_lines
 from bazelw.model.suspicion import Suspicion
+from bazelw.probes.build import Build, Source
 from bazelw.system.words import listing
 
 _LONGEST_SYMBOL = 60
@@ -26,16 +27,19 @@ _LEVELS = {Permission.AUTO: Level.AUTO, Permission.ASK: Level.ASK, Permission.AD
 def conclude(suspicion: Suspicion, finding: Finding, source: Source, permission: Permission | None) -> Diagnosis:
     remedy, failure, spec = suspicion.remedy, suspicion.failure, suspicion.remedy.fix_spec
     case, captured = (remedy.cases[finding.case], {}) if finding.case else matching.case_by_text(remedy, failure)
-    facts = {**facts_of(suspicion, case), **captured, **finding.facts}
+    found = {name: value for name, value in finding.facts.items() if value is not None}
+    facts = {**_facts_of(suspicion, case), **captured, **found}
     problems = (Problem(remedy.id, finding.subject or _subject_of(suspicion)),)
     fix = finding.fix
     if remedy.fix and not spec.level.is_edit and not (remedy.check and isinstance(source, Build)):
         fix = _as_written(remedy.fix, failure, facts)
     overridden = _choices_overridden(fix, remedy, source) if fix else []
+    retry = fill(remedy.retry if case.retry is None else case.retry, facts)
 
     def finished(fix: Fix) -> Fix:
         level = _level_of(fix, remedy.fix, permission, overrides=bool(overridden))
-        return dataclasses.replace(fix, level=level, problems=problems, nearer=tuple(map(finished, fix.nearer)))
+        nearer = tuple(map(finished, fix.nearer))
+        return dataclasses.replace(fix, summary=fix.summary or retry, level=level, problems=problems, nearer=nearer)
 
     return Diagnosis(
         remedy=remedy,
@@ -44,13 +48,9 @@ def conclude(suspicion: Suspicion, finding: Finding, source: Source, permission:
         title=fill(remedy.title if case.title is None else case.title, facts),
         cause=fill(remedy.cause if case.cause is None else case.cause, facts),
         evidence=suspicion.evidence,
-        checked=(*finding.checked, *(f"the fix would override the {choice}" for choice in overridden)),
-        notes=tuple(finding.notes),
-        advice=advice.for_this_bazel(
-            finding.advice or [fill(line, facts) for line in (remedy.advice if case.advice is None else case.advice)],
-            failure,
-            source,
-        ),
+        checked=(*fill_lines([*remedy.checked, *case.checked], facts), *overridden),
+        notes=(*_notes(remedy.notes | case.notes, facts), *finding.notes),
+        advice=advice.for_this_bazel(_advice(remedy, case, facts), failure, source),
         location=finding.location or failure.location,
         fixes=(finished(fix),) if fix else (),
         alternatives=tuple(map(finished, finding.alternatives)),
@@ -62,22 +62,26 @@ def conclude(suspicion: Suspicion, finding: Finding, source: Source, permission:
     )
 
 
-def facts_of(suspicion: Suspicion, case: Case) -> dict[str, str]:
+def _advice(remedy: Remedy, case: Case, facts: Facts) -> list[str]:
+    templates = remedy.advice if case.advice is None else case.advice
+    # A team may write braces that are no placeholder.
+    return [fill(line, facts) for line in templates] if remedy.source else fill_lines(templates, facts)
+
+
+def _notes(templates: Mapping[str, str], facts: Facts) -> list[Note]:
+    return [Note(label, text) for label, template in templates.items() for text in fill_lines([template], facts)]
+
+
+def _facts_of(suspicion: Suspicion, case: Case) -> Facts:
     """What fills the placeholders before any check has run."""
     failure = suspicion.failure
     output = re.match(r"(?:Linking|Compiling) (?!of )(\S+)", failure.description)
-    facts = (
-        {"target": output[1] if output else "the target"}
-        | suspicion.remedy.facts
-        | case.facts
-        | {"owner": str(failure.owner)}
-        | _host_prefix(failure)
-    )
+    facts = {"target": "the target", "owner": str(failure.owner), **suspicion.remedy.facts, **case.facts}
     if target := failure.target or (output[1] if output else ""):
         facts["target"] = str(target)
     if suspicion.symbols:
         facts["symbols"] = listing(map(_shortened, suspicion.symbols))
-    return facts | suspicion.captured
+    return {**facts, **_host_prefix(failure), **suspicion.captured}
 
 
 def _shortened(symbol: str) -> str:
@@ -96,7 +100,7 @@ def _subject_of(suspicion: Suspicion) -> str:
     return " ".join([place, *suspicion.captured.values(), *suspicion.symbols]).strip()
 
 
-def _as_written(spec: FixSpec, failure: Failure, facts: dict[str, str]) -> Fix:
+def _as_written(spec: FixSpec, failure: Failure, facts: Facts) -> Fix:
     """A team's fix, or what a saved log's would be. Its flags never hold a fact that the build's text chose."""
     flags = tuple(fill(flag, _host_prefix(failure)) for flag in spec.flags)
     changes = (AddFlags(flags, spec.startup),) if flags or spec.startup else ()
@@ -104,11 +108,12 @@ def _as_written(spec: FixSpec, failure: Failure, facts: dict[str, str]) -> Fix:
 
 
 def _choices_overridden(fix: Fix, remedy: Remedy, source: Source) -> list[str]:
-    """Each with its origin."""
+    """A line for each, with its origin."""
     if not isinstance(source, Build) or not (fix.flags or fix.startup):
         return []
     options = overriding.overridden(source.typed, fix.flags, fix.startup, source.client.rc)
-    return [_with_origin(option, source) for option in options if not _is_its_to_replace(option, remedy, source.root)]
+    chosen = [option for option in options if not _is_its_to_replace(option, remedy, source.root)]
+    return [f"the fix would override the {_with_origin(option, source)}" for option in chosen]
 
 
 def _is_its_to_replace(option: Option, remedy: Remedy, root: str) -> bool:

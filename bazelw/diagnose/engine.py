@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 import contextlib
-import importlib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from bazelw.bazel.batch import Postponed
-from bazelw.checks.finding import Finding
-from bazelw.checks.source import Build, Check, Source
-from bazelw.diagnose import matching, ranking
+from bazelw.diagnose import matching, ranking, registry
 from bazelw.diagnose.conclusion import conclude
 from bazelw.model.diagnosis import Diagnosis
 from bazelw.model.failure import Failure, with_consequences
+from bazelw.model.finding import InconclusiveError
 from bazelw.model.mode import Permission
 from bazelw.model.remedy import Remedy
 from bazelw.model.suspicion import Suspicion
+from bazelw.probes.build import Build, Source
 from bazelw.system import crash, log
 from bazelw.system.deadline import time_limit
 
@@ -29,11 +28,6 @@ _TEAM_PATTERN_SECONDS = 1.0
 _CHECK_SECONDS = 120.0
 
 _Outcome = Diagnosis | Suspicion | None
-
-
-def check_of(remedy: Remedy) -> Check:
-    check: Check = getattr(importlib.import_module(f"bazelw.checks.{remedy.theme}"), remedy.check)
-    return check
 
 
 def diagnose(build: Build, remedies: Sequence[Remedy], permissions: Mapping[str, Permission]) -> list[Diagnosis]:
@@ -153,9 +147,11 @@ class Engine:
         with self._dropping_if_it_crashes(remedy):
             try:
                 with time_limit(self._seconds_for_a_check), self._gathering(suspicion):
-                    finding = check_of(remedy)(suspicion, self._source) if remedy.check else Finding()
+                    finding = registry.check_of(remedy, self._is_live)(suspicion, self._source)
             except Postponed:
                 return suspicion
+            except InconclusiveError as error:
+                finding = error.finding
             log.debug(f"{remedy.id}: {'fires on' if finding else 'its check refutes'}: {suspicion.evidence}")
             return conclude(suspicion, finding, self._source, self._permissions.get(remedy.id)) if finding else None
         return None

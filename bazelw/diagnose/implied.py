@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from bazelw.bazel import flags, spelling
+from bazelw.bazel import spelling
 from bazelw.bazel.invocation import BUILDING, Invocation
-from bazelw.checks.targets import missing
+from bazelw.knowledge import flags
 from bazelw.model.failure import Failure, Kind
 
 # Any of these shows that Bazel got past the command line, or that the log has an error of its own.
@@ -35,7 +35,7 @@ def failures_of(invocation: Invocation) -> Iterator[Failure]:
     for flag in invocation.flags:
         if flags.is_startup(flag.name) and not flags.look_up(flag.name):
             yield Failure(Kind.ERROR, f"ERROR: Unrecognized option: {flag}")
-    if missing.names_none(invocation):
+    if invocation.names_no_target:
         yield Failure(Kind.WARNING, "WARNING: you requested an empty set of targets")
 
 

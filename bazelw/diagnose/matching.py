@@ -82,7 +82,7 @@ def ruled_out_by(match: Match, failure: Failure, exit_code: int | None, follows_
         return "exit_codes"
     kind = Kind.ERROR if failure.kind is Kind.PLAIN else failure.kind
     # A pasted fragment may have lost the header that told its kind.
-    is_kind_known = is_live or kind in (Kind.WARNING, Kind.TEST)
+    is_kind_known = is_live or kind in (Kind.WARNING, Kind.TEST) or match.kinds == (Kind.TEST,)
     is_tools_output = kind.is_action and not any(other.is_action for other in match.kinds)
     if kind not in match.kinds and (is_kind_known or is_tools_output):
         return "kinds"

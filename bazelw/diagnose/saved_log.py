@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import codecs
 import dataclasses
-import itertools
-import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import BinaryIO
 
+import webencodings
+
 from bazelw.bazel.invocation import Invocation
-from bazelw.checks.source import SavedLog
 from bazelw.diagnose import implied, ranking
 from bazelw.diagnose.engine import Engine
 from bazelw.model.diagnosis import Diagnosis
@@ -20,8 +18,9 @@ from bazelw.model.mode import Permission
 from bazelw.model.remedy import Remedy, Tier
 from bazelw.parse import ownership
 from bazelw.parse.causes import follows_from
+from bazelw.parse.excerpt import TEST_LOG_MARKS, Excerpt
 from bazelw.parse.parser import Event, Parser
-from bazelw.parse.sieve import TEST_LOG_MARKS, Sieve
+from bazelw.probes.build import SavedLog
 
 _CHUNK = 1 << 18
 _READ_WHOLE = 1 << 22
@@ -159,10 +158,8 @@ def _add(diagnoses: list[Diagnosis], diagnosis: Diagnosis) -> None:
 
 
 def _messages(stream: BinaryIO) -> Iterator[Failure | Event]:
-    sieve, parser = Sieve(_MARKS, head=_READ_WHOLE, after=1 << 14), Parser(is_saved_log=True)
-    first = stream.read(_CHUNK)
-    chunks = itertools.chain([first], iter(lambda: stream.read(_CHUNK), b""))
-    for text in codecs.iterdecode(chunks, json.detect_encoding(first), errors="replace"):
-        yield from parser.feed(sieve.feed(text.encode()))
-    yield from parser.feed(sieve.tail())
+    excerpt, parser = Excerpt(_MARKS, head=_READ_WHOLE, after=1 << 14), Parser(is_saved_log=True)
+    for text in webencodings.iter_decode(iter(lambda: stream.read(_CHUNK), b""), "utf-8")[0]:
+        yield from parser.feed(excerpt.feed(text.encode()))
+    yield from parser.feed(excerpt.tail())
     yield from parser.finish()

@@ -79,7 +79,7 @@ class Failure:
 
     `cause` is the part of the message that says why. The errors that only follow from this one are its `consequences`.
     `traceback` ends with the innermost call. `symbols` are those that a link lacks.
-    `owner` is who must change something, `own_line` the user's last line on the way, and `trail` that way from its start.
+    `owner` is who must change something. `steps` lead to the error, and `own_line` is the last that is the user's.
     """
 
     kind: Kind
@@ -98,7 +98,7 @@ class Failure:
     consequences: tuple[Failure, ...] = field(default=(), compare=False)
     owner: Owner = field(default=WORKSPACE, compare=False)
     own_line: Location | None = field(default=None, compare=False)
-    trail: tuple[Step, ...] = field(default=(), compare=False)
+    steps: tuple[Step, ...] = field(default=(), compare=False)
 
     @property
     def lines(self) -> tuple[str, ...]:
@@ -113,6 +113,11 @@ class Failure:
         return self.location.path if self.location else ""
 
     @property
+    def referrer(self) -> Label | None:
+        """The rule that uses a label which names nothing."""
+        return next(iter(Label.all_in(self.header, after="referenced by '")), None)
+
+    @property
     def description(self) -> str:
         return self.action.description if self.action else ""
 
@@ -120,14 +125,10 @@ class Failure:
     def command(self) -> tuple[str, ...]:
         return self.action.command if self.action else ()
 
-    def trail_to(self, line: str) -> tuple[Step, ...]:
+    def steps_to(self, line: str) -> tuple[Step, ...]:
         """The steps up to one of its lines, since text without a header may hold several errors."""
         last = next((row for row, text in enumerate(self.lines) if text.strip() == line), len(self.lines))
-        return tuple(step for step in self.trail if step.row <= last)
-
-    @property
-    def is_external(self) -> bool:
-        return not self.owner.is_users
+        return tuple(step for step in self.steps if step.row <= last)
 
 
 def with_consequences(causes: Iterable[Failure]) -> Iterator[Failure]:

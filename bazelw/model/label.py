@@ -6,6 +6,8 @@ import re
 from dataclasses import dataclass, field
 
 _LABEL = re.compile(r"(?:(?P<at>@@?)(?P<repo>[\w.~+-]*))?(?P<root>//)?(?P<package>[^:]*)(?::(?P<name>[^:]+))?")
+_IN_TEXT = r"(?:@@?[\w.~+-]*)?//[\w./+-]*(?::[\w./+=@,~-]*[\w+=~-])?"
+_START_OF_A_WORD = r"(?<![\w:/.~+@-])"
 _WILDCARDS = ("all", "*", "all-targets")
 _ROOT_MODULE = ("", "_main")
 _REPO_RULES = (
@@ -29,12 +31,6 @@ class Repo:
         if self.is_main:
             return ""
         return f"@@{self.name}" if self.is_canonical else f"@{self.name}"
-
-    @classmethod
-    def of_path(cls, path: str) -> Repo | None:
-        """The repository of a file under an output base's or an execution root's external/."""
-        found = re.search(r"(?:^|[/\\])external[/\\]([\w.~+-]+)[/\\]", path)
-        return cls(found[1], is_canonical=True) if found else None
 
     @property
     def is_main(self) -> bool:
@@ -101,10 +97,25 @@ class Label:
         name = found["name"] or ("all" if path.endswith("...") else path.rpartition("/")[2])
         return cls(path, name, repo) if name else None
 
+    @classmethod
+    def all_in(cls, text: str, after: str = "") -> list[Label]:
+        """The absolute labels in a message, or only those that follow the pattern `after`."""
+        found = re.finditer(f"(?:{after or _START_OF_A_WORD})({_IN_TEXT})", text)
+        return list(filter(None, (cls.parse(each[each.lastindex or 0]) for each in found)))
+
     def __str__(self) -> str:
         if self.is_recursive and self.name == "all":
             return f"{self.repo}//{self.package}"
         return f"{self.repo}//{self.package}:{self.name}"
+
+    @property
+    def path(self) -> str:
+        """That of the file which it names, from the root of its repository."""
+        return f"{self.package}/{self.name}".lstrip("/")
+
+    @property
+    def whole_package(self) -> Label:
+        return Label(self.package, "all", self.repo)
 
     @property
     def is_recursive(self) -> bool:
@@ -125,7 +136,7 @@ class Label:
             return f"{other.package}/".startswith(self.package.removesuffix("..."))
         return self.package == other.package and (self.is_wildcard or self.name == other.name)
 
-    def spelled_in(self, repo: Repo) -> str:
+    def spelled_in(self, repo: Repo = MAIN) -> str:
         """How a BUILD file of `repo` writes it. The canonical name is the one that every repository can see."""
         if self.repo.may_be(repo):
             prefix = ""
@@ -134,3 +145,11 @@ class Label:
         else:
             prefix = f"@@{self.repo.name}" if repo.name != repo.apparent_name else f"@{self.repo.name}"
         return f"{prefix}//{self.package}:{self.name}"
+
+    def written_in(self, package: str) -> str:
+        """In the shortest form for a BUILD file of the workspace, as buildifier writes it."""
+        if self.repo.is_main and self.package == package:
+            return f":{self.name}"
+        if self.package.rpartition("/")[2] == self.name:
+            return f"{self.repo}//{self.package}"
+        return str(self.repo) if not self.package and self.name == self.repo.name else str(self)

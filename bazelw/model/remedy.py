@@ -95,7 +95,7 @@ class Case(Struct, frozen=True, forbid_unknown_fields=True):
     retry: str | None = None
     checked: tuple[str, ...] = ()
     notes: dict[str, str] = {}
-    facts: dict[str, str] = {}
+    facts: dict[str, str | list[str]] = {}
 
 
 class Examples(Struct, frozen=True, forbid_unknown_fields=True):
@@ -119,7 +119,7 @@ class Remedy(Struct, frozen=True, forbid_unknown_fields=True):
     checked: tuple[str, ...] = ()
     notes: dict[str, str] = {}
     retry: str = ""
-    facts: dict[str, str] = {}
+    facts: dict[str, str | list[str]] = {}
     cases: dict[str, Case] = {}
     fix: FixSpec | None = None
     examples: Examples = Examples()

@@ -1,6 +1,6 @@
 """What is kept of one attempt's output, in bounded memory. Nothing is parsed until something has gone wrong."""
 
-from bazelw.parse.sieve import GAP, TEST_LOG_MARKS, Sieve
+from bazelw.parse.excerpt import GAP, TEST_LOG_MARKS, Excerpt
 
 _ERROR = b"ERROR"
 _TEST_FAILED = (b"FAIL: ", b"TIMEOUT: ")
@@ -10,11 +10,11 @@ _MOST_KEPT = 1 << 22
 class Capture:
     def __init__(self, runs_tests: bool) -> None:
         marks = (_ERROR, *_TEST_FAILED, *TEST_LOG_MARKS) if runs_tests else (_ERROR,)
-        self._sieve = Sieve(marks, head=1 << 16, after=1 << 18)
+        self._excerpt = Excerpt(marks, head=1 << 16, after=1 << 18)
         self._kept = bytearray()
 
     def feed(self, data: bytes) -> None:
-        kept = self._sieve.feed(data)
+        kept = self._excerpt.feed(data)
         # The first error beats the last, so it is the later ones that are dropped.
         self._kept += kept[: _MOST_KEPT - len(self._kept)]
 
@@ -25,7 +25,7 @@ class Capture:
         return bytes(self._kept)
 
     def whole(self) -> bytes:
-        return self.so_far() + (GAP + self._sieve.ending() if self.is_full else self._sieve.tail())
+        return self.so_far() + (GAP + self._excerpt.ending() if self.is_full else self._excerpt.tail())
 
     @property
     def is_full(self) -> bool:
@@ -33,12 +33,12 @@ class Capture:
 
     @property
     def has_error(self) -> bool:
-        return _ERROR in self._sieve.seen
+        return _ERROR in self._excerpt.seen
 
     @property
     def shows_failed_test(self) -> bool:
-        return not self._sieve.seen.isdisjoint(_TEST_FAILED)
+        return not self._excerpt.seen.isdisjoint(_TEST_FAILED)
 
     @property
     def ends_mid_line(self) -> bool:
-        return self._sieve.ending().removesuffix(b"\x1b[0m")[-1:] not in (b"", b"\n", b"K")
+        return self._excerpt.ending().removesuffix(b"\x1b[0m")[-1:] not in (b"", b"\n", b"K")

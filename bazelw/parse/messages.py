@@ -19,6 +19,8 @@ _BEFORE_PATH = re.compile(rf".* (?={_ROOT}(?:(?![:',] ).)*$)|.* ")
 _RULE_KIND = re.compile(r"(?:\(from|in|Executing) (?:(\w+) rule |(genrule) )")
 _FRAME = re.compile(r'File "([^"]+)", line (\d{1,9})(?:, column (\d{1,9}))?(?:, in (\S+))?')
 _STARLARK_ERROR = re.compile(r"Error(?: in \w+)?: ")
+# The word, as in `error:` or `KeyError`, and no part of a file's name.
+_TOOL_ERROR = re.compile(r"(?:(?<![\w/-])(?i:error)|[a-z]Error)(?![\w/-]|\.\w)")
 _ACTION = re.compile(
     r"(.{1,1000}?) failed(?::? \((?:Exit \d+|[A-Z][\w ]+)\)|: (?:[Uu]ndeclared|absolute path) inclusion|: I/O exc|:$)"
 )
@@ -92,7 +94,7 @@ def _traceback_in(output: Sequence[str]) -> tuple[Frame, ...]:
 def _cause_in(output: Sequence[str], is_action: bool) -> str:
     """A tool's first error, or the error at the end of a traceback."""
     if is_action:
-        return next((line.strip() for line in output if "error" in line.lower()), "")
+        return next((line.strip() for line in output if _TOOL_ERROR.search(line)), "")
     return next((line for line in output if _STARLARK_ERROR.match(line)), "")
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from bazelw.model.failure import Failure, Kind, Location, Step
 from bazelw.model.label import Repo
-from bazelw.model.owner import BAZEL, WORKSPACE, Owner, OwnerKind
+from bazelw.model.owner import WORKSPACE, Owner, OwnerKind
 from bazelw.system import files
 
 _BUILT_IN = re.compile(r"virtual_builtins_bzl|^/DEFAULT\.WORKSPACE|^<builtin>|/embedded_tools/")
@@ -39,22 +39,24 @@ ABOUT_ITSELF = re.compile(
     r"supports a maximum|(?:file|open|report) (?:an? |this as an? )?(?:issue|bug)|(?:[Ii]nternal|programmatic) error"
     r"|(?:[Uu]nknown|[Uu]nsupported|[Uu]nrecognized) (?:\w+ ){0,2}version|non-root module"
 )
+WITHDRAWN = re.compile(r"deprecated|(?:been|was|is) (?:removed|moved|renamed)|no longer")
 # The files in which a project lists and locks what an extension is to fetch.
 _USERS_INPUT = re.compile(
-    r"\bgo\.(?:sum|mod|work)\b|_install\.json|requirements[\w.-]*\.(?:txt|lock)|Cargo\.(?:lock|toml)|pnpm-lock|lock ?file"
+    r"\bgo\.(?:sum|mod|work)\b|_install\.json|requirements[\w.-]*\.(?:txt|lock)"
+    r"|Cargo\.(?:lock|toml)|pnpm-lock|lock ?file"
 )
 
 
 def attributed(failure: Failure, root: str | None = None) -> Failure:
-    """The failure with its owner, its trail and the user's line. `root` is the workspace's, where it is known."""
+    """The failure with its owner, its steps and the user's line. `root` is the workspace's, where it is known."""
     root = root or _root_shown_by(failure)
     later = tuple(attributed(each, root) for each in failure.consequences)
-    trail = () if failure.kind in (Kind.TEST, Kind.WARNING) else _trail(failure, root)
+    steps = () if failure.kind in (Kind.TEST, Kind.WARNING) else _steps(failure, root)
     # An error in loading or fetching names the way to it only in the errors that follow.
-    steps = (step for each in (trail, *(other.trail for other in later)) for step in reversed(each))
-    own_line = next((step.location for step in steps if step.owner.is_users and step.location), None)
-    owner = _owner(failure, trail, root) or _referrer(failure, later) or _first_named(failure)
-    return dataclasses.replace(failure, consequences=later, owner=owner, own_line=own_line, trail=trail)
+    inside_out = (step for each in (steps, *(other.steps for other in later)) for step in reversed(each))
+    own_line = next((step.location for step in inside_out if step.owner.is_users and step.location), None)
+    owner = _owner(failure, steps, root) or _referrer(failure, later) or _first_named(failure)
+    return dataclasses.replace(failure, consequences=later, owner=owner, own_line=own_line, steps=steps)
 
 
 def owner_of_path(path: str, root: str | None = None) -> Owner:
@@ -105,14 +107,14 @@ def _is_own_folder(parent: str, repo: Repo, root: str | None) -> bool:
     return bool(_SOURCE_FOLDER.fullmatch(parent))
 
 
-def _owner(failure: Failure, trail: Sequence[Step], root: str | None) -> Owner | None:
+def _owner(failure: Failure, steps: Sequence[Step], root: str | None) -> Owner | None:
     if failure.target and (failure.kind.is_action or failure.kind is Kind.TEST):
         return Owner.of(failure.target.repo)
     if failure.traceback:
-        return _owner_of_traceback(failure, trail, root)
+        return _owner_of_traceback(failure, steps, root)
     if fetched := _FETCHED_REPO.search(failure.header):
         return Owner.of(Repo(fetched[1], is_canonical=True))
-    in_header = [step.owner for step in trail if not step.row or not failure.header]
+    in_header = [step.owner for step in steps if not step.row or not failure.header]
     if failure.location and not in_header:
         return owner_of_path(failure.path, root)
     if in_header:
@@ -120,16 +122,15 @@ def _owner(failure: Failure, trail: Sequence[Step], root: str | None) -> Owner |
     return Owner.of(failure.target.repo) if failure.target else None
 
 
-def _owner_of_traceback(failure: Failure, trail: Sequence[Step], root: str | None) -> Owner:
+def _owner_of_traceback(failure: Failure, steps: Sequence[Step], root: str | None) -> Owner:
     """That of the innermost call, unless that only refuses what it was given. Then it is the giver."""
     innermost = owner_of_path(failure.traceback[-1].location.path, root)
     if innermost.is_users or ABOUT_ITSELF.search(failure.cause):
         return innermost
-    givers = [step.owner for step in trail if step.owner not in (innermost, BAZEL)]
-    givers = [owner for owner in givers if owner.kind is not OwnerKind.BAZEL]
+    givers = [step.owner for step in steps if step.owner != innermost and step.owner.kind is not OwnerKind.BAZEL]
     if innermost.kind is OwnerKind.BAZEL:
-        # A macro of a rule set passes its arguments on to the built-in rule, and so the outermost file gave them.
-        return givers[0] if givers else innermost
+        # A rule set's macro chooses the built-in rule, but mostly passes on the arguments of the outermost file.
+        return givers[-1 if WITHDRAWN.search(failure.cause) else 0] if givers else innermost
     if failure.cause.startswith("Error in fail") and not ABOUT_BAZEL.search(failure.cause) and givers:
         return givers[-1]
     is_about_input = failure.cause.startswith(("Error in fail", "Error in read")) and _USERS_INPUT.search(failure.cause)
@@ -148,12 +149,12 @@ def _first_named(failure: Failure) -> Owner:
     return Owner.of(Repo(named[1], is_canonical=True)) if named else WORKSPACE
 
 
-def _trail(failure: Failure, root: str | None) -> tuple[Step, ...]:
+def _steps(failure: Failure, root: str | None) -> tuple[Step, ...]:
     lines = failure.lines[:1] if failure.kind.is_action else failure.lines
     rows = ((row, line) for row, line in enumerate(lines) if _MAY_NAME_A_FILE.search(line))
     steps: list[Step] = []
     for row, line in itertools.islice(rows, _MOST_ROWS):
-        # Bazel names the file that asked for an extension before the loads that failed in it, and a referrer after them.
+        # Bazel names the file that asked for an extension before the loads that failed in it, and a referrer last.
         statement, _, referrer = line.partition(" and referenced by ")
         steps += _steps_in(statement, row, failure, root)
         if referrer and not steps:

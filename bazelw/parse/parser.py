@@ -7,11 +7,11 @@ from collections import deque
 from enum import Enum, auto
 
 from bazelw.model.failure import Failure, Kind
+from bazelw.parse.excerpt import GAP, TEST_LOG_END
 from bazelw.parse.headers import Header, find_header
 from bazelw.parse.lines import LineReader
 from bazelw.parse.messages import read_message
 from bazelw.parse.shown_tests import ShownTests
-from bazelw.parse.sieve import GAP, TEST_LOG_END
 
 _MOST_CHARACTERS = 1 << 18
 _MOST_MESSAGES = 2000

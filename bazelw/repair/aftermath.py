@@ -18,11 +18,11 @@ from bazelw.model.attempt import Applied, Attempt
 from bazelw.model.change import Fix
 from bazelw.model.failure import Failure, Kind
 from bazelw.model.label import Label
+from bazelw.project.plans import labels
 from bazelw.repair import effects, losses, verdict
 from bazelw.repair.attempts import Examined
 from bazelw.repair.rehearsal import Admitted, Bench, quietly
 from bazelw.report import patch
-from bazelw.workspace.plans import labels
 
 _MOST_CONTROLS = 5
 

@@ -12,8 +12,7 @@ from typing import Protocol
 from bazelw.bazel.client import Client
 from bazelw.bazel.invocation import Invocation
 from bazelw.bazel.locate import Bazel
-from bazelw.checks.source import Build
-from bazelw.config.options import Options
+from bazelw.config.options import OwnOptions
 from bazelw.config.settings import Settings
 from bazelw.model.attempt import NO_TESTS, TESTS_FAILED, Attempt, Obstacle
 from bazelw.model.change import Fix
@@ -21,18 +20,19 @@ from bazelw.model.diagnosis import Diagnosis
 from bazelw.model.failure import Failure
 from bazelw.model.label import Label
 from bazelw.model.mode import Mode, Permission
+from bazelw.probes.build import Build
 from bazelw.repair import effects, examine, failed_tests, recall, retesting
 from bazelw.repair.failed_tests import Results
 from bazelw.repair.run import Run
-from bazelw.repair.store import Remembered
 from bazelw.report.secrets import Secrets
+from bazelw.state.store import Remembered
 from bazelw.system import notice, progress
 
 # A diagnosis may end with nothing to say, and then should leave no line in a log.
 _QUIET_SECONDS_OF_ADVICE = 10
 
 
-class Runner(Protocol):
+class Relay(Protocol):
     """What the loop needs of the relay."""
 
     bazel: Bazel
@@ -78,11 +78,11 @@ class Attempts:
 
     def __init__(
         self,
-        runner: Runner,
+        runner: Relay,
         settings: Settings,
         permissions: Mapping[str, Permission],
         recalled: Sequence[Remembered],
-        options: Options,
+        options: OwnOptions,
     ) -> None:
         self.runner, self.bazel, self.recalled = runner, runner.bazel, list(recalled)
         self.tested: Examined | None = None

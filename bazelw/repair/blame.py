@@ -6,10 +6,11 @@ import re
 from collections.abc import Sequence
 
 from bazelw.bazel.invocation import Argument, Invocation, read_arguments
-from bazelw.checks.source import Build
-from bazelw.checks.toolchain import actions, trials
 from bazelw.model.failure import Failure, Kind, Phase
-from bazelw.repair.store import Remembered
+from bazelw.model.finding import InconclusiveError
+from bazelw.probes.build import Build
+from bazelw.probes.compiler import trials
+from bazelw.state.store import Remembered
 
 _JVM_FAILED = (33, 36, 37)
 _COMPILER_FLAGS = ("copt", "cxxopt", "conlyopt")
@@ -57,14 +58,14 @@ def _reaches(flag: Argument, failure: Failure) -> bool:
 
 def _fails_without(flags: Sequence[Argument], failure: Failure, build: Build) -> bool:
     """Compiles the one file again. That counts only if a trial with the flags gives the error that Bazel showed."""
-    action = actions.local_action(build, failure)
-    if not action or not re.match(r"\S+:\d+:", failure.cause):
+    if not re.match(r"\S+:\d+:", failure.cause):
         return False
-    args = list(reversed(action.args))
-    for flag in flags:
-        if flag.value in args:
-            args.remove(flag.value)
     try:
+        action = trials.failed_action(build, failure)
+        args = list(reversed(action.args))
+        for flag in flags:
+            if flag.value in args:
+                args.remove(flag.value)
         return not trials.Recompile(action, failure.cause).with_arguments(args[::-1]).ok
-    except trials.InconclusiveError:
+    except InconclusiveError:
         return False

@@ -15,16 +15,17 @@ from functools import cached_property
 from bazelw.bazel import workspace
 from bazelw.bazel.invocation import Argument
 from bazelw.catalogue.standalone import SETUP_CHANGED
-from bazelw.checks.source import Build
 from bazelw.model.change import Problem
 from bazelw.model.diagnosis import Diagnosis, Note
 from bazelw.model.failure import Failure, Kind, Phase
 from bazelw.model.label import Label
 from bazelw.model.owner import OwnerKind
-from bazelw.repair import differences, last_good, setup
+from bazelw.probes.build import Build
+from bazelw.repair import differences
 from bazelw.repair.differences import Difference, Part
-from bazelw.repair.last_good import GoodBuild, Record
-from bazelw.repair.scope import may_change_an_action
+from bazelw.state import last_good, setup
+from bazelw.state.last_good import GoodBuild, Record
+from bazelw.state.scope import may_change_an_action
 from bazelw.system import environ, files, process
 from bazelw.system.words import listing
 
@@ -126,7 +127,7 @@ class _Evidence:
     @cached_property
     def _edited(self) -> list[str]:
         """The sources that are newer than the good build. In a workspace too large to tell, any BUILD file may be."""
-        listed = self._build.tree.listing
+        listed = self._build.project.listing
         if not listed.is_whole:
             return [workspace.BUILD_FILES[0]]
         rc_files = {*self._record.rc_paths, *map(os.path.abspath, self._build.client.rc.paths)}

@@ -6,12 +6,12 @@ import os
 import termios
 from collections.abc import Mapping, Sequence
 
-from bazelw.config.options import Options
+from bazelw.config.options import OwnOptions
 from bazelw.config.settings import Settings
 from bazelw.model.change import Level
 from bazelw.model.mode import Answer, Mode, Permission
-from bazelw.repair import store
 from bazelw.repair.policy import Rules
+from bazelw.state import store
 from bazelw.system import environ, notice
 from bazelw.system.masking import without_controls
 
@@ -34,13 +34,13 @@ def permissions(settings: Settings, given: Mapping[str, Answer]) -> dict[str, Pe
     return merged
 
 
-def rules(settings: Settings, given: Mapping[str, Answer], options: Options | None = None) -> Rules:
+def rules(settings: Settings, given: Mapping[str, Answer], options: OwnOptions | None = None) -> Rules:
     always = {remedy_id for remedy_id, answer in given.items() if answer is Answer.ALWAYS}
     edits = edit_levels(options) if options and (options.fix or settings.mode is Mode.FIX) else ()
     return Rules(settings.mode, settings.max_attempts, _can_ask(), always, edits)
 
 
-def edit_levels(options: Options) -> tuple[Level, ...]:
+def edit_levels(options: OwnOptions) -> tuple[Level, ...]:
     return (Level.SAFE_EDIT, Level.UNSAFE_EDIT) if options.unsafe_fixes else (Level.SAFE_EDIT,)
 
 

@@ -10,9 +10,9 @@ from enum import Enum, auto
 
 from bazelw.bazel import installs
 from bazelw.bazel.rc import PLATFORM, Option, inherited
-from bazelw.checks.source import Build
-from bazelw.repair import last_good, setup
-from bazelw.repair.setup import RcEntry, Setup
+from bazelw.probes.build import Build
+from bazelw.state import last_good, setup
+from bazelw.state.setup import RcEntry, Setup
 
 
 class Part(Enum):

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 
 from bazelw.model.change import EditFile, Fix
-from bazelw.repair import journal
-from bazelw.repair.journal import Journal, JournalError
-from bazelw.workspace.edit.merge import merged
+from bazelw.project.edit.merge import merged
+from bazelw.state import journal
+from bazelw.state.journal import Journal, JournalError
 
 # Fixes that were planned from the same files.
 Step = tuple[Fix, ...]

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bazelw.config.options import Options
+from bazelw.config.options import OwnOptions
 from bazelw.config.settings import BISECT, Settings
 from bazelw.diagnose.ranking import MOST_MESSAGES_OF_A_REMEDY
 from bazelw.model.attempt import BAD_COMMAND_LINE, TESTS_FAILED, Applied, Attempt, Obstacle
@@ -18,15 +18,15 @@ from bazelw.repair import consent, editing, learning, policy, recall
 from bazelw.repair.attempts import Examined
 from bazelw.repair.offering import Offering, show_how_many_more
 from bazelw.repair.policy import Rules, SoFar
-from bazelw.repair.scope import Request
-from bazelw.repair.store import Remembered
 from bazelw.report import blocks, edit_messages, messages, patch
 from bazelw.report.blocks import Block
+from bazelw.state.scope import Scope
+from bazelw.state.store import Remembered
 from bazelw.system import notice
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Ending:
     """`tested` is the attempt in which a test started. `obstacle` held a further fix back."""
 
     last: Examined
@@ -67,7 +67,7 @@ def obstacle_to_the_rest(attempt: Attempt, so_far: SoFar, rules: Rules) -> Obsta
     return policy.obstacle(attempt, so_far, rules, rest[0][0].writes_files) if rest else None
 
 
-def write_patch(last: Examined, options: Options) -> None:
+def write_patch(last: Examined, options: OwnOptions) -> None:
     levels = consent.edit_levels(options)
     included: list[Fix] = []
     left_out = 0
@@ -83,7 +83,7 @@ def write_patch(last: Examined, options: Options) -> None:
     notice.write_document(patch.unified(editing.joined(included) or [], last.build.root), options.patch_fd)
 
 
-def conclude(outcome: Outcome, settings: Settings) -> int:
+def conclude(outcome: Ending, settings: Settings) -> int:
     """Returns the exit code."""
     last = outcome.last
     exit_code = (outcome.tested if outcome.tested and last.left_tests_out else last).attempt.exit_code
@@ -104,7 +104,7 @@ def conclude(outcome: Outcome, settings: Settings) -> int:
     return exit_code
 
 
-def _show_outcome(outcome: Outcome, is_built: bool, settings: Settings) -> None:
+def _show_outcome(outcome: Ending, is_built: bool, settings: Settings) -> None:
     last = outcome.last
     shown = [last.for_screen(dataclasses.replace(applied.diagnosis, fixes=(applied.fix,))) for applied in outcome.kept]
     left = dict.fromkeys(note.text for diagnosis in shown for note in diagnosis.notes if note.label == LEFT)
@@ -123,4 +123,4 @@ def _remember(last: Examined, kept: Sequence[Applied], settings: Settings) -> li
     bazel = last.build.client.bazel
     if not (last.attempt.is_green and bazel.root and settings.remember) or settings.mode is Mode.STRICT:
         return []
-    return learning.remember(bazel.root, Request(bazel, last.run.typed), kept)
+    return learning.remember(bazel.root, Scope(bazel, last.run.typed), kept)

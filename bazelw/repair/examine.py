@@ -11,7 +11,6 @@ from bazelw.bazel.client import Client
 from bazelw.bazel.invocation import ANSWERING, FETCHING, TESTING
 from bazelw.bazel.locate import Bazel
 from bazelw.catalogue.standalone import SETUP_CHANGED
-from bazelw.checks.source import Build
 from bazelw.config.settings import Settings
 from bazelw.diagnose import engine
 from bazelw.model.attempt import BAD_COMMAND_LINE, BUILD_FAILED, TESTS_FAILED, Attempt, Obstacle
@@ -21,11 +20,12 @@ from bazelw.model.label import Label
 from bazelw.model.mode import Permission
 from bazelw.parse import causes, genuine, ownership, parser
 from bazelw.parse.parser import Event
+from bazelw.probes.build import Build
+from bazelw.project.tree import Tree
 from bazelw.repair import changes
 from bazelw.repair.failed_tests import failed_tests
 from bazelw.repair.run import Run
 from bazelw.system import crash
-from bazelw.workspace.tree import Tree
 
 # The client ends with these before any server has begun a build.
 _NOTHING_RAN = (BAD_COMMAND_LINE, 9)
@@ -70,7 +70,7 @@ def failures_in(build: Build, messages: list[Failure | Event]) -> list[Failure]:
     failures = [message for message in messages if isinstance(message, Failure)]
     if any(failure.header for failure in failures) and build.locked_output_base:
         failures = genuine.genuine(failures, build.locked_output_base.action_outputs())
-    failures = [_with_target(failure, build.tree) for failure in failures]
+    failures = [_with_target(failure, build.project) for failure in failures]
     failures = causes.under_their_causes([*failures, *_unprinted(build, failures, is_silent=not messages)])
     return [ownership.attributed(failure, build.root) for failure in (*failures, *_of_tests(build))]
 

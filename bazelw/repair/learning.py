@@ -10,17 +10,17 @@ from bazelw.bazel import overriding, redaction
 from bazelw.bazel.invocation import read_arguments
 from bazelw.model.attempt import Applied
 from bazelw.model.remedy import Remember
-from bazelw.repair import scope, store
-from bazelw.repair.scope import Request
-from bazelw.repair.store import Remembered
 from bazelw.report.secrets import Secrets
+from bazelw.state import scope, store
+from bazelw.state.scope import Scope
+from bazelw.state.store import Remembered
 from bazelw.system import files
 from bazelw.system.masking import mask, without_controls
 
 _MOST_TARGETS = 100
 
 
-def remember(root: str, request: Request, fixes: Sequence[Applied]) -> list[Remembered]:
+def remember(root: str, request: Scope, fixes: Sequence[Applied]) -> list[Remembered]:
     entries = list(filter(None, (_entry(request, applied) for applied in fixes)))
     if not entries:
         return []
@@ -39,7 +39,7 @@ def _replaces(new: Remembered, old: Remembered) -> bool:
     return new.arguments == old.arguments or (bool(old_settings) and old_settings <= new_settings)
 
 
-def _entry(request: Request, applied: Applied) -> Remembered | None:
+def _entry(request: Scope, applied: Applied) -> Remembered | None:
     fix, diagnosis = applied.fix, applied.diagnosis
     arguments, spec = [*fix.startup, *fix.flags], diagnosis.remedy.fix_spec
     is_secret = any(mask(argument) != argument for argument in arguments)

@@ -6,12 +6,12 @@ from bazelw.bazel import lock
 from bazelw.bazel.client import Client
 from bazelw.bazel.locate import Bazel
 from bazelw.catalogue import builtin
-from bazelw.checks.source import Build
 from bazelw.config import settings
-from bazelw.diagnose import engine
+from bazelw.diagnose import engine, registry
 from bazelw.model.attempt import BUILD_FAILED, Attempt
 from bazelw.model.mode import Mode, Permission
 from bazelw.parse import parser
+from bazelw.probes.build import Build
 from bazelw.repair import consent, examine, policy
 from bazelw.repair.run import Run
 from bazelw.report import blocks
@@ -26,7 +26,7 @@ def load_checks() -> None:
     for remedy in builtin.load():
         adds_flags = remedy.fix and not remedy.fix.level.is_edit
         if remedy.check and adds_flags and all(kind.is_action for kind in remedy.match.kinds):
-            engine.check_of(remedy)
+            registry.check_of(remedy, is_live=True)
 
 
 def may_cut_short(bazel: Bazel, run: Run) -> bool:

@@ -10,26 +10,26 @@ from contextlib import ExitStack
 import psutil
 
 from bazelw.config import settings
-from bazelw.config.options import Options
+from bazelw.config.options import OwnOptions
 from bazelw.config.settings import Settings
 from bazelw.model.attempt import Applied
 from bazelw.model.change import Fix
 from bazelw.model.mode import Mode
-from bazelw.repair import consent, ending, policy, unlearning
-from bazelw.repair.attempts import Attempts, Examined, Runner, StoppedError
+from bazelw.repair import consent, ending, forgetting, policy
+from bazelw.repair.attempts import Attempts, Examined, Relay, StoppedError
 from bazelw.repair.editing import Editor
-from bazelw.repair.ending import Outcome
-from bazelw.repair.journal import JournalError
+from bazelw.repair.ending import Ending
 from bazelw.repair.offering import Offering
 from bazelw.repair.policy import Rules, SoFar
-from bazelw.repair.store import Remembered
 from bazelw.repair.trial import Trial
 from bazelw.report import blocks, edit_messages
+from bazelw.state.journal import JournalError
+from bazelw.state.store import Remembered
 from bazelw.system import crash, notice
 from bazelw.system.masking import printable
 
 
-def repair(runner: Runner, recalled: Sequence[Remembered], options: Options) -> int:
+def repair(runner: Relay, recalled: Sequence[Remembered], options: OwnOptions) -> int:
     """Goes on from the runner's first run, and returns the status to end with."""
     root = runner.bazel.root
     in_force = settings.with_options(settings.in_force(root), options)
@@ -72,7 +72,7 @@ class Loop:
         self._tried: list[Applied] = []
         self._edit_trials = self._edit_attempts = 0
 
-    def run(self) -> Outcome:
+    def run(self) -> Ending:
         attempts, trial = self._attempts, self._trial
         try:
             current = attempts.first()
@@ -86,7 +86,7 @@ class Loop:
         so_far = self._so_far()
         ending.explain(current, self._offering, so_far, self._rules)
         obstacle = ending.obstacle_to_the_rest(current.attempt, so_far, self._rules)
-        return Outcome(current, attempts.tested, trial.kept, self._tried, trial.edited, len(attempts), obstacle)
+        return Ending(current, attempts.tested, trial.kept, self._tried, trial.edited, len(attempts), obstacle)
 
     def _so_far(self) -> SoFar:
         tried = {applied.fix for applied in self._tried}
@@ -98,7 +98,7 @@ class Loop:
         attempts, attempt = self._attempts, current.attempt
         if attempt.is_green:
             return None
-        if attempts.recalled and unlearning.forget_named(attempts, current, self._settings) and not attempt.obstacle:
+        if attempts.recalled and forgetting.forget_named(attempts, current, self._settings) and not attempt.obstacle:
             return self._trial.again()
         with attempts.runner.interruptible():
             offers = policy.next_step(attempt, self._so_far(), self._rules)
@@ -111,7 +111,7 @@ class Loop:
             notice.say("the fix did not hold up, so the build goes on as it was")
             return self._trial.again()
         if attempts.recalled:
-            return unlearning.try_without(attempts, current, self._trial)
+            return forgetting.try_without(attempts, current, self._trial)
         return None
 
     def _try(self, chosen: Sequence[Applied], before: Examined) -> Examined:

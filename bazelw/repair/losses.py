@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Mapping
 
 from bazelw.bazel.records import Loaded, LoadedRule, State, package_of
 from bazelw.model.label import Label
-from bazelw.workspace.plans import labels
-from bazelw.workspace.reach import Reach
+from bazelw.project.plans import labels
+from bazelw.project.reach import Reach
 
 _WHAT_BECAME = {State.FAILED: "no longer analyses", State.INCOMPATIBLE: "would be skipped as incompatible"}
 

@@ -14,8 +14,6 @@ from bazelw.bazel import output_base, redaction
 from bazelw.bazel.rc import RcFiles
 from bazelw.model.diagnosis import Diagnosis
 from bazelw.model.failure import Failure, Kind
-from bazelw.repair import last_failure
-from bazelw.repair.last_failure import LastFailure
 from bazelw.repair.run import Run
 from bazelw.report import as_json, github, messages
 from bazelw.report.blocks import Block
@@ -23,6 +21,8 @@ from bazelw.report.outcome import Describer, failures_among
 from bazelw.report.paths import LivePaths, Paths
 from bazelw.report.record import VERSION, AttemptRecord, Command, DiagnosisRecord, Explanation, Outcome, Report
 from bazelw.report.secrets import Secrets
+from bazelw.state import last_failure
+from bazelw.state.last_failure import LastFailure
 
 _NOTHING = Outcome([], False, [])
 

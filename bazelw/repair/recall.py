@@ -9,9 +9,9 @@ from bazelw.bazel.locate import Bazel
 from bazelw.config import settings
 from bazelw.model.label import Label
 from bazelw.model.mode import Answer, Mode, Permission
-from bazelw.repair import scope, scope_v1, store
-from bazelw.repair.scope import Request
-from bazelw.repair.store import Remembered
+from bazelw.state import scope, scope_v1, store
+from bazelw.state.scope import Scope
+from bazelw.state.store import Remembered
 from bazelw.system import notice
 
 # With other flags than the build's, the queries would discard its analysis cache.
@@ -22,7 +22,7 @@ def recall(bazel: Bazel, typed: Invocation, announced: Sequence[Remembered] = ()
     """Also says which it applies, unless that was `announced` before, and forgets those that have expired."""
     if not (root := bazel.root):
         return []
-    memory, request = store.load(root), Request(bazel, typed)
+    memory, request = store.load(root), Scope(bazel, typed)
     if not (entries := [entry for entry in memory.fixes if _holds(entry, request)]):
         return []
     in_force = settings.in_force(root)
@@ -42,7 +42,7 @@ def recall(bazel: Bazel, typed: Invocation, announced: Sequence[Remembered] = ()
     return recalled
 
 
-def _holds(entry: Remembered, request: Request) -> bool:
+def _holds(entry: Remembered, request: Scope) -> bool:
     if entry.flags and request.typed.command not in _CONFIGURED:
         return False
     if (entry.failed_targets or entry.requested_targets) and not _asks_for_its_targets(entry, request):
@@ -52,7 +52,7 @@ def _holds(entry: Remembered, request: Request) -> bool:
     return entry.scope == scope_v1.digest(request.bazel, request.typed, entry.flags, entry.startup)
 
 
-def _asks_for_its_targets(entry: Remembered, request: Request) -> bool:
+def _asks_for_its_targets(entry: Remembered, request: Scope) -> bool:
     """For one that failed, or else for all that were asked for then, among whose dependencies it was."""
     failed, requested = (
         [Label.parse(text) for text in texts] for texts in (entry.failed_targets, entry.requested_targets)

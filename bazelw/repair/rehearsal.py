@@ -16,10 +16,10 @@ from bazelw.model.change import Fix
 from bazelw.model.failure import Failure, Phase
 from bazelw.parse import causes, parser
 from bazelw.parse.capture import Capture
+from bazelw.project import reach
 from bazelw.repair import effects, losses, verdict
 from bazelw.repair.editing import Editor, Step
 from bazelw.system import progress
-from bazelw.workspace import reach
 
 
 @dataclass(frozen=True)

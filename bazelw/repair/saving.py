@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from bazelw.bazel.invocation import Argument, Invocation, read_arguments
 from bazelw.bazel.rc import RcFiles
-from bazelw.repair.store import Remembered
+from bazelw.state.store import Remembered
 
 _NEW_CONFIG = "build:NAME"
 _LOCAL_PATH = re.compile(r"(?:=|-[BIL])[/~](?!/)")
@@ -19,7 +19,7 @@ _TOOLCHAIN_FLAGS = frozenset(
 
 
 @dataclass(frozen=True)
-class Plan:
+class Saving:
     """`lines` is empty if the file has them already. With a `refusal` they are what to add by hand."""
 
     entry: Remembered
@@ -28,7 +28,7 @@ class Plan:
     needs_config: bool = False
 
 
-def plan(entries: list[Remembered], root: str) -> list[Plan]:
+def plan(entries: list[Remembered], root: str) -> list[Saving]:
     rc = RcFiles(Invocation((), "build", ()), root)
     present = {(option.section, str(option.argument)) for option in rc.options if option.path.startswith(root + "/")}
     plans = []
@@ -43,7 +43,7 @@ def plan(entries: list[Remembered], root: str) -> list[Plan]:
         if not refusal:
             present.update(pairs)
         comment = f"# {entry.reason} [bazelw: {entry.remedy}]"
-        plans.append(Plan(entry, [comment, *lines] if lines else [], refusal, needs_config=section == _NEW_CONFIG))
+        plans.append(Saving(entry, [comment, *lines] if lines else [], refusal, needs_config=section == _NEW_CONFIG))
     return plans
 
 

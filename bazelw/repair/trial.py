@@ -18,14 +18,14 @@ from bazelw.model.label import Label
 from bazelw.repair import aftermath, effects, verdict
 from bazelw.repair.attempts import Attempts, Examined
 from bazelw.repair.editing import Editor, NotRestoredError
-from bazelw.repair.journal import JournalError
 from bazelw.repair.rehearsal import Admitted, Bench, Rehearsal
 from bazelw.report import blocks, edit_messages, messages, patch
+from bazelw.state.journal import JournalError
 from bazelw.system.masking import mask
 
 
 @dataclass
-class _Step:
+class _Round:
     """Edits that followed the attempt `before`."""
 
     applied: list[Applied]
@@ -40,7 +40,7 @@ class Trial:
         self._attempts, self._editor = attempts, editor
         self._bench = Bench(editor, lambda: attempts.client(self.fixes), attempts.runner.interruptible)
         self._others: list[Applied] = []
-        self._steps: list[_Step] = []
+        self._steps: list[_Round] = []
         self._unproved: list[Applied] = []
         self.not_made: list[Applied] = []
 
@@ -131,7 +131,7 @@ class Trial:
         for fix, reason in admitted.refused.items():
             _show_refusal(fix, reason, before)
         if standing := [applied for applied in chosen if applied.fix in admitted.fixes]:
-            self._steps.append(_Step(standing, before, admitted))
+            self._steps.append(_Round(standing, before, admitted))
             self._unproved += standing
             _note(before, standing, is_kept=True)
 

@@ -14,12 +14,12 @@ from bazelw.model.owner import OwnerKind
 from bazelw.parse import junit, places
 from bazelw.parse.ownership import owner_of_path
 from bazelw.parse.symbols import missing_symbols
+from bazelw.project.tree import Tree
 from bazelw.report.paths import LivePaths, Paths, is_in_workspace
-from bazelw.report.record import Case, FailureRecord, FurtherError, Place
+from bazelw.report.record import CaseRecord, FailureRecord, FurtherError, Place
 from bazelw.report.secrets import Secrets
 from bazelw.system import files
 from bazelw.system.masking import without_controls
-from bazelw.workspace.tree import Tree
 
 _LONGEST_LINE = 500
 _MOST_LINES = 30
@@ -102,9 +102,9 @@ class FailureDescriber:
             return []
         return junit.failed_cases(files.read_bytes(f"{os.path.dirname(failure.path)}/test.xml", _LARGEST_XML))
 
-    def _case(self, case: junit.FailedCase, failure: Failure) -> Case:
+    def _case(self, case: junit.FailedCase, failure: Failure) -> CaseRecord:
         place = msgspec.structs.astuple(self._place(case.location, failure))
-        return Case(*place, name=self._line(case.name), message=self._line(case.message))
+        return CaseRecord(*place, name=self._line(case.name), message=self._line(case.message))
 
     def _further(self, error: places.ToolError, failure: Failure) -> FurtherError:
         place = msgspec.structs.astuple(self._place(error.location, failure))

@@ -41,7 +41,7 @@ class FurtherError(Place, frozen=True, kw_only=True):
     message: str
 
 
-class Case(Place, frozen=True, kw_only=True):
+class CaseRecord(Place, frozen=True, kw_only=True):
     """A failing case of a test, from its test.xml."""
 
     name: str
@@ -62,7 +62,7 @@ class FailureRecord(Place, frozen=True, kw_only=True):
     output: Annotated[list[str], _about("Bazel's error and what followed, without the command line. Empty for a test.")]
     further_errors: list[FurtherError]
     log: Annotated[str | None, _about("A failed test's log.")]
-    cases: list[Case]
+    cases: list[CaseRecord]
     truncated: Annotated[bool, _about("Whether output, further_errors or cases was cut.")]
 
     @property

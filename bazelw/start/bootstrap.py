@@ -62,7 +62,7 @@ def run_step(argv: list[str], seconds: float | None) -> None:
 
 
 def install(extra: str = "", base: str | None = None, seconds: float | None = None) -> None:
-    """What is there is kept where it can be, so that a failure leaves old shims an interpreter."""
+    """What is there is kept where it can be, so that a failure leaves a shim its interpreter."""
     if not succeeds(PYTHON, "-IS", "-c", IS_NEW_ENOUGH):
         run_step([base or quickest_python(), "-I", "-m", "venv", "--clear", str(VENV)], seconds)
     elif not succeeds(PYTHON, "-I", "-c", "import pip"):  # As after an upgrade of Python.

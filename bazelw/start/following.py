@@ -7,22 +7,22 @@ import os
 from bazelw.bazel.invocation import ANSWERING, BUILDING, Invocation
 from bazelw.bazel.locate import Bazel
 from bazelw.config import location
-from bazelw.config.options import Options
-from bazelw.repair import last_good
+from bazelw.config.options import OwnOptions
 from bazelw.repair.run import Run
-from bazelw.start import crossing, hints, signal
+from bazelw.start import deferred, hints, signal
 from bazelw.start.runner import Runner
 from bazelw.start.signals import Interrupted
+from bazelw.state import last_good
 from bazelw.system import environ
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from bazelw.repair.store import Remembered
+    from bazelw.state.store import Remembered
 
 _USUAL_MODES = ("", "auto", "fix", "strict")
 
 
-def follow(runner: Runner, recalled: list[Remembered], options: Options) -> int:
+def follow(runner: Runner, recalled: list[Remembered], options: OwnOptions) -> int:
     """Returns the status to end with. The runner has no run if a signal came before Bazel could start."""
     runner.may_cut_short = not options.diff
     try:
@@ -34,15 +34,15 @@ def follow(runner: Runner, recalled: list[Remembered], options: Options) -> int:
     return status
 
 
-def _watch(runner: Runner, recalled: list[Remembered], options: Options) -> int:
+def _watch(runner: Runner, recalled: list[Remembered], options: OwnOptions) -> int:
     """Returns the exit code, or minus the signal to die by."""
     first = runner.runs[0]
     # The settings are read while Bazel starts, so that a typo in them is told before its output.
-    team_hints = crossing.read_settings(runner.bazel.root) if _needs_settings(runner.bazel, first.typed) else []
+    team_hints = deferred.read_settings(runner.bazel.root) if _needs_settings(runner.bazel, first.typed) else []
     runner.wait()
     if runner.is_stopped or not _needs_a_look(first, team_hints):
         return first.status
-    return crossing.repair(runner, recalled, options)
+    return deferred.repair(runner, recalled, options)
 
 
 def _needs_settings(bazel: Bazel, typed: Invocation) -> bool:
@@ -63,7 +63,7 @@ def _keep_records(runner: Runner, status: int) -> None:
     _forget_last_failure(runner, status)
     is_reported = _is_to_be_reported(runner.runs, status)
     if is_reported or (status and any(run.is_final for run in runner.runs)):
-        crossing.publish(runner.runs, status, runner.bazel.root, is_reported)
+        deferred.publish(runner.runs, status, runner.bazel.root, is_reported)
     if status == 0 and not environ.in_ci():
         _note_good_build(runner.bazel, runner.runs[-1])
 
@@ -74,11 +74,11 @@ def _note_good_build(bazel: Bazel, run: Run) -> None:
     try:
         build = last_good.GoodBuild.of(bazel.root, run.typed, run.started)
         if not last_good.renew(bazel.root, bazel, run.typed, build) and last_good.can_be_saved():
-            crossing.record_setup(bazel.root, bazel, run.typed, build)
+            deferred.record_setup(bazel.root, bazel, run.typed, build)
     except OSError:
         pass  # A later failure then goes without its `changed` row.
     except Exception as error:
-        crossing.report_crash("the record of a good build", error)
+        deferred.report_crash("the record of a good build", error)
 
 
 def _forget_last_failure(runner: Runner, status: int) -> None:

@@ -6,7 +6,7 @@ The texts to look for are derived from the remedies that hold for exit code 0, a
 import os
 
 from bazelw.catalogue.location import theme_folders
-from bazelw.start import crossing
+from bazelw.start import deferred
 from bazelw.system import environ, files
 
 
@@ -25,7 +25,7 @@ def _of_catalogue() -> list[str]:
     *hints, cached_stamp = files.read_text(path).split("\0")
     if cached_stamp == stamp:
         return hints
-    hints = crossing.catalogue_hints()
+    hints = deferred.catalogue_hints()
     try:
         if hints and os.path.isabs(path):
             files.write_atomically(path, "\0".join([*hints, stamp]).encode(), is_cache=True)

@@ -11,7 +11,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
 
-DEPENDENCIES = ("msgspec", "platformdirs", "psutil", "rich", "tomli")  # A test keeps this in step with pyproject.toml.
+# A test keeps this in step with pyproject.toml.
+DEPENDENCIES = ("msgspec", "platformdirs", "psutil", "rich", "tomli", "webencodings")
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 ROOT = os.path.dirname(_PACKAGE)

@@ -6,7 +6,7 @@ import time
 
 from bazelw.bazel.invocation import BUILDING, Invocation
 from bazelw.repair.run import Run
-from bazelw.start import crossing, signal
+from bazelw.start import deferred, signal
 from bazelw.start.channel import stdout_position
 from bazelw.start.child import Child
 from bazelw.start.signals import Signals
@@ -54,7 +54,7 @@ class Runner:
             self._watcher = Watcher(self.bazel, run, self._cancel if may_cancel else None)
         may_be_waiting = len(run.capture) < _LOCK_NOTICE_WITHIN and not self._has_named_lock_holder
         if may_be_waiting and b"Another command" in run.capture.so_far():
-            self._has_named_lock_holder = crossing.name_lock_holder(self.bazel.root, run)
+            self._has_named_lock_holder = deferred.name_lock_holder(self.bazel.root, run)
 
     def _cancel(self) -> None:
         self.runs[-1].was_cut_short = True

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bazelw.start import crossing
+from bazelw.start import deferred
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,10 +42,10 @@ class Watcher:
         try:
             self._watch()
         except Exception as error:
-            crossing.report_crash("live detection", error)
+            deferred.report_crash("live detection", error)
 
     def _watch(self) -> None:
-        if not crossing.may_cut_short(self._bazel, self._run) or not self._cancel:
+        if not deferred.may_cut_short(self._bazel, self._run) or not self._cancel:
             return
         pause, examined = _FIRST_PAUSE, b""
         while not self._ended.wait(pause):
@@ -56,6 +56,6 @@ class Watcher:
             with self._checking:
                 if self._ended.is_set():
                     return
-                if crossing.is_doomed(self._bazel, self._run, output) and not self._ended.is_set():
+                if deferred.is_doomed(self._bazel, self._run, output) and not self._ended.is_set():
                     self._cancel()
                     return

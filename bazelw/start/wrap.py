@@ -6,8 +6,8 @@ from bazelw.bazel import workspace
 from bazelw.bazel.invocation import ANSWERING, BUILDING, COMMANDS, FETCHING, Invocation
 from bazelw.bazel.locate import Bazel, NoBazelError, Search
 from bazelw.config import location
-from bazelw.config.options import Options
-from bazelw.start import crossing, handover, signal
+from bazelw.config.options import OwnOptions
+from bazelw.start import deferred, handover, signal
 from bazelw.start.channel import is_discarded, standard_streams_are_open
 from bazelw.start.signals import Interrupted
 from bazelw.start.starter import Starter
@@ -18,31 +18,31 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
 
-    from bazelw.repair.store import Remembered
+    from bazelw.state.store import Remembered
 
 _WATCHED = BUILDING | FETCHING | ANSWERING
 # Bazelisk's own: the first starts no Bazel, and the others fail builds on purpose.
 _HANDED_OVER = ("--print_env", "--migrate", "--bisect")
 
 
-def run(argv: list[str], can_help: bool, options: Options) -> NoReturn:
+def run(argv: list[str], can_help: bool, options: OwnOptions) -> NoReturn:
     typed = invocation = Invocation.parse(argv)
     root = workspace.find_root()
-    crossing.guard_secrets(typed, root)
+    deferred.guard_secrets(typed, root)
     try:
         bazel = Search(root, argv).choose()
     except NoBazelError as error:
-        crossing.refuse(error)
+        deferred.refuse(error)
         handover.finish(error.exit_code)
     recalled: list[Remembered] = []
     starter = None
     try:
         if can_help and _is_ours_to_help(bazel, typed, options):
             if bazel.root and files.exists(environ.store_file(bazel.root)):
-                recalled, invocation = crossing.recall(bazel, typed)
+                recalled, invocation = deferred.recall(bazel, typed)
             starter = _starter_for(bazel, invocation, options)
     except Exception as error:
-        crossing.report_crash("preparing the command", error)
+        deferred.report_crash("preparing the command", error)
     if not starter and options.diff and typed.command == "run":
         notice.say("--diff cannot keep this command from starting the program; use it with build")
         handover.finish(2)
@@ -56,7 +56,7 @@ def run(argv: list[str], can_help: bool, options: Options) -> NoReturn:
         # These load while Bazel starts.
         from bazelw.start import following, runner
     except Exception as error:
-        crossing.report_crash("loading bazelw", error)
+        deferred.report_crash("loading bazelw", error)
         starter.finish(child.relay(lambda _: None) if child else -signal.SIGTERM)
     watched = runner.Runner(starter)
     if child:
@@ -64,7 +64,7 @@ def run(argv: list[str], can_help: bool, options: Options) -> NoReturn:
     starter.finish(following.follow(watched, recalled, options))
 
 
-def _is_ours_to_help(bazel: Bazel, invocation: Invocation, options: Options) -> bool:
+def _is_ours_to_help(bazel: Bazel, invocation: Invocation, options: OwnOptions) -> bool:
     if invocation.command is None or invocation.argv[0].startswith(_HANDED_OVER) or bazel.chain.is_watched:
         return False
     if options.fix or options.diff:
@@ -72,10 +72,10 @@ def _is_ours_to_help(bazel: Bazel, invocation: Invocation, options: Options) -> 
     if mode := location.mode_variable():
         return mode != "off"
     may_be_off = invocation.command in _WATCHED and any(map(location.may_turn_it_off, location.paths(bazel.root)))
-    return not (may_be_off and crossing.is_off(bazel.root))
+    return not (may_be_off and deferred.is_off(bazel.root))
 
 
-def _starter_for(bazel: Bazel, invocation: Invocation, options: Options) -> Starter | None:
+def _starter_for(bazel: Bazel, invocation: Invocation, options: OwnOptions) -> Starter | None:
     if not _can_watch(invocation.command or ""):
         return None
     if invocation.command != "run":

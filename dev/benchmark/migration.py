@@ -7,11 +7,11 @@ import statistics
 import time
 from unittest import mock
 
-from bazelw.repair import journal
-from bazelw.workspace import modules
-from bazelw.workspace.edit.draft import Draft
-from bazelw.workspace.plans import native_rules
-from bazelw.workspace.registries import Registries
+from bazelw.project import modules
+from bazelw.project.edit.draft import Draft
+from bazelw.project.plans import native_rules
+from bazelw.project.registries import Registries
+from bazelw.state import journal
 from dev import buildifier, lab
 from dev.benchmark.bench import BAZELW, paired
 

@@ -73,7 +73,7 @@ def gaps(remedy: Remedy, examples: Examples) -> Iterator[str]:
 
 
 def complete(remedy: Remedy, examples: Examples) -> None:
-    """Adds the simplest variation that depends on each condition which none does yet, and drops those that are stale."""
+    """Adds the simplest variation for each condition that has none, and drops those that are stale."""
     if not (failure := _own_failure(remedy, examples)):
         return
     known = {"", *(other.id for other in builtin.load())}
@@ -102,7 +102,8 @@ def _untested_patterns(remedy: Remedy, examples: Examples) -> Iterator[str]:
         if not any(matching.search([pattern], failure) for failure in own):
             yield f"no example matches {pattern}"
     for key in ("all", "none"):
-        for pattern in getattr(remedy.match, key):
+        # Without one that fills a placeholder, the answer would change.
+        for pattern in (pattern for pattern in getattr(remedy.match, key) if "(?P<" not in pattern):
             others = tuple(other for other in getattr(remedy.match, key) if other != pattern)
             if not any(fires(_with(remedy, key, others), log, examples.command) for log in examples.no_match):
                 yield f"no no_match would fire without the {key} pattern {pattern}"

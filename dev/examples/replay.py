@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from bazelw.bazel import flags
+from bazelw.knowledge import flags
 from bazelw.system import process
 from dev.examples import machine, running
 from dev.examples.builds import HOME, OUTPUT_BASE, WORKSPACE, Build, Reply
@@ -65,7 +65,7 @@ def _scratch_home() -> Iterator[Path]:
 def _lay_out(build: Build, home: Path, local: Callable[[str], str]) -> None:
     running.lay_out_workspace(build, home, local)
     running.lay_out(home / "project", build.written, local)
-    running.lay_out(home, {".log": build.log, ".unanswered": ""}, local)
+    running.lay_out(home, {".log": build.log, ".unanswered": ""}, str if build.is_saved_log else local)
     results = [local(f"{OUTPUT_BASE}/{name}") for name in build.output_base if re.search("/testlogs/|^sandbox/", name)]
     renew = f"/bin/touch {' '.join(results)}\n" if results else ""  # Older ones would not be this attempt's.
     running.install_bazel(home, build.bazel, f"{renew}/bin/cat {home}/.log >&2\nexit {build.exit_code}")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from bazelw.repair import store
+from bazelw.state import store
 from dev.examples.running import run_bazelw
 from tests.fake import world
 from tests.fake.plays import VPN_REMEDY

@@ -1,4 +1,4 @@
-"""What was set up with release 0.1 keeps working after `git pull` or `pip install -U`, with no new set-up."""
+"""What was set up with the last release keeps working after `git pull` or `pip install -U`, with no new set-up."""
 
 import os
 import shutil
@@ -11,7 +11,8 @@ from tests.conftest import require
 from tests.fake.plays import NEEDS_VPN, SUCCEEDS, VPN_REMEDY
 from tests.user import CLONE, OFFLINE
 
-RELEASE = "b6f5c6c"
+RELEASE = "2bf600a"
+WITH_STORE_VERSION_1 = "b6f5c6c"
 
 
 def output(*argv, **options):
@@ -22,14 +23,19 @@ def tracked(*listing):
     return [os.fsdecode(name) for name in output("git", "-C", CLONE, *listing, "-z").split(b"\0") if name]
 
 
+def checkout(user, commit):
+    has_history = subprocess.run(["git", "-C", CLONE, "cat-file", "-e", commit], capture_output=True).returncode == 0
+    require(has_history, f"commit {commit}")
+    folder = user.scratch / "clone"
+    folder.mkdir()
+    output("tar", "-x", "-C", folder, input=output("git", "-C", CLONE, "archive", commit))
+    return folder
+
+
 @pytest.fixture
 def clone(user):
     """A checkout of the release."""
-    has_history = subprocess.run(["git", "-C", CLONE, "cat-file", "-e", RELEASE], capture_output=True).returncode == 0
-    require(has_history, f"commit {RELEASE}")
-    folder = user.scratch / "clone"
-    folder.mkdir()
-    output("tar", "-x", "-C", folder, input=output("git", "-C", CLONE, "archive", RELEASE))
+    folder = checkout(user, RELEASE)
     (user.installed / "python3").symlink_to(os.path.realpath(sys.executable))
     user.env["PATH"] = f"{user.installed}:/usr/bin:/bin"
     return folder
@@ -45,14 +51,10 @@ def pull(clone):
             shutil.copy(CLONE / name, clone / name, follow_symlinks=False)
 
 
-def use_with_shim(user, bazelw, home):
-    """Leaves a shim, its compiled launcher, and a plan by which that would start Bazel without Python."""
+def use_with_shim(user, bazelw):
     shim = user.scratch / "shim/bazel"
     assert user.run(bazelw, "shim", shim.parent).returncode == 0
     assert user.run(shim, "build", "//:quiet").returncode == 0
-    if sys.platform == "linux":
-        assert ".bazelw-head-start" in shim.read_text().splitlines()[0]
-        assert list(home.glob(".cache/bazelw/plans-1/*"))
     return shim
 
 
@@ -71,7 +73,8 @@ def assert_fixes(user, fake, program):
     assert "warning" not in result.stderr
 
 
-def test_a_fix_that_the_release_remembered_still_applies(user, fake, clone):
+def test_a_fix_in_version_1_of_the_store_still_applies(user, fake):
+    clone = checkout(user, WITH_STORE_VERSION_1)
     user.write({".bazelw.toml": VPN_REMEDY % "auto"})
     fake.plays(NEEDS_VPN, SUCCEEDS)
     learned = user.run(sys.executable, "-m", "bazelw", "build", "--cpu=arm", "//:a", env={"PYTHONPATH": str(clone)})
@@ -83,8 +86,8 @@ def test_a_fix_that_the_release_remembered_still_applies(user, fake, clone):
     assert fake.argvs == [["build", "--cpu=arm", "//:a", "--config=offline"]]
 
 
-def test_clone_and_its_shim(user, fake, clone, home):
-    shim = use_with_shim(user, clone / "bin/bazelw", home)
+def test_clone_and_its_shim(user, fake, clone):
+    shim = use_with_shim(user, clone / "bin/bazelw")
     assert is_quiet(user, fake, clone / "bin/bazel")
     pull(clone)
 
@@ -106,11 +109,11 @@ def test_clone_and_its_shim(user, fake, clone, home):
 
 
 @pytest.mark.parametrize("is_editable", [False, True], ids=["pip install -U", "editable, git pull"])
-def test_pip_install_and_its_shim(user, fake, clone, home, is_editable):
+def test_pip_install_and_its_shim(user, fake, clone, is_editable):
     venv = user.scratch / "venv"
     output(sys.executable, "-m", "venv", venv)
     output(venv / "bin/pip", "install", "--no-compile", *(["--editable"] if is_editable else []), clone)
-    shim = use_with_shim(user, venv / "bin/bazelw", home)
+    shim = use_with_shim(user, venv / "bin/bazelw")
     pull(clone)
     if not is_editable:
         output(venv / "bin/pip", "install", "--no-compile", "--upgrade", clone)
@@ -119,10 +122,9 @@ def test_pip_install_and_its_shim(user, fake, clone, home, is_editable):
     for program in (venv / "bin/bazelw", shim):
         assert_fixes(user, fake, program)
         assert is_quiet(user, fake, program)
-    assert bool(list(venv.glob("lib/*/site-packages/msgspec"))) != is_editable  # The user's environment is theirs.
+    assert bool(list(venv.glob("lib/*/site-packages/webencodings"))) != is_editable  # The user's environment is theirs.
 
     assert user.run(venv / "bin/bazelw", "shim", shim.parent).returncode == 0
-    assert os.listdir(shim.parent) == ["bazel"]
     assert_fixes(user, fake, shim)
     shutil.rmtree(venv)
     fake.plays([("exit", 3)])

@@ -1,11 +1,11 @@
 import pytest
 
-from bazelw.bazel import flags
 from bazelw.bazel.invocation import Invocation
 from bazelw.catalogue import builtin
-from bazelw.checks.source import SavedLog
 from bazelw.diagnose import advice
+from bazelw.knowledge import flags
 from bazelw.model.failure import Failure, Kind
+from bazelw.probes.build import SavedLog
 
 
 def fitted(lines, version, command="build"):

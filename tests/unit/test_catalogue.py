@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from bazelw.bazel import flags
 from bazelw.catalogue import builtin
 from bazelw.cli.explain import parse_command
 from bazelw.diagnose import advice, matching
 from bazelw.diagnose.engine import check_of
 from bazelw.diagnose.saved_log import diagnose_log
+from bazelw.knowledge import flags
 from bazelw.model.change import Level
 from bazelw.model.failure import Failure
 from bazelw.model.remedy import PLACEHOLDER, FixSpec, Match, Where

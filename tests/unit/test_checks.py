@@ -11,16 +11,17 @@ from bazelw.bazel.client import Client
 from bazelw.bazel.invocation import Invocation
 from bazelw.bazel.pin import Pin
 from bazelw.catalogue import builtin
-from bazelw.checks import network, version
-from bazelw.checks.source import Build
-from bazelw.checks.toolchain import int128, trials
-from bazelw.checks.toolchain.actions import Action
+from bazelw.checks.bazel import version
+from bazelw.checks.machine import network
 from bazelw.diagnose.engine import check_of
 from bazelw.model.failure import Failure, Kind
 from bazelw.model.suspicion import Suspicion
+from bazelw.probes.build import Build
+from bazelw.probes.compiler import int128, trials
+from bazelw.probes.compiler.actions import Action
+from bazelw.project import tree
 from bazelw.system import machine as hardware
 from bazelw.system import process
-from bazelw.workspace import tree
 from dev.lab import write_files
 from tests.conftest import require
 from tests.real.projects import CALLS_MULTI3

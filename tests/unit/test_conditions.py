@@ -2,7 +2,7 @@ import pytest
 
 from bazelw.bazel.invocation import read_arguments
 from bazelw.bazel.rc import Option, Options
-from bazelw.checks.platform.conditions import Setting
+from bazelw.probes.conditions import Setting
 
 
 @pytest.mark.parametrize(

@@ -9,10 +9,10 @@ import threading
 import pytest
 
 from bazelw.catalogue import builtin
-from bazelw.checks.modules.releases import in_strides
+from bazelw.checks.bazel.modules.releases import in_strides
 from bazelw.diagnose.saved_log import diagnose_log
 from bazelw.model.change import Fix
-from bazelw.workspace.registries import Registries, is_prerelease, suits_bazel
+from bazelw.project.registries import Registries, is_prerelease, suits_bazel
 from dev.lab import write_files
 
 REMEDIES = builtin.load()

@@ -6,11 +6,11 @@ import random
 import re
 import subprocess
 
-from bazelw.repair import journal
-from bazelw.workspace import starlark
-from bazelw.workspace.edit import attributes, loads, module_file
-from bazelw.workspace.edit.draft import Draft
-from bazelw.workspace.edit.layout import NoEditError
+from bazelw.project import starlark
+from bazelw.project.edit import attributes, loads, module_file
+from bazelw.project.edit.draft import Draft
+from bazelw.project.edit.layout import NoEditError
+from bazelw.state import journal
 from dev import buildifier
 from tests.conftest import require
 

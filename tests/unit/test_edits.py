@@ -2,11 +2,11 @@
 
 import pytest
 
-from bazelw.workspace import starlark
-from bazelw.workspace.edit import attributes, lines, loads
-from bazelw.workspace.edit.draft import Draft, EditFile
-from bazelw.workspace.edit.layout import NoEditError
-from bazelw.workspace.edit.merge import merged
+from bazelw.project import starlark
+from bazelw.project.edit import attributes, lines, loads
+from bazelw.project.edit.draft import Draft, EditFile
+from bazelw.project.edit.layout import NoEditError
+from bazelw.project.edit.merge import merged
 from dev.lab import write_files
 
 RULE = 'cc_library(name = "it")\n'

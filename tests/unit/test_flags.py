@@ -1,7 +1,8 @@
 import pytest
 
-from bazelw.bazel import flags, spelling
+from bazelw.bazel import spelling
 from bazelw.bazel.invocation import read_argument
+from bazelw.knowledge import flags
 
 
 @pytest.mark.parametrize(

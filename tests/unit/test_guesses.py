@@ -2,15 +2,15 @@
 
 import pytest
 
-from bazelw.checks.deps.definers import Definition
-from bazelw.checks.deps.header_owners import unconditional_includes
+from bazelw.deps.definers import Definition
+from bazelw.deps.header_owners import unconditional_includes
 from bazelw.model.label import Label
+from bazelw.project import modules, workspace_file
+from bazelw.project.plans.as_module import ModuleFinder
+from bazelw.project.registries import Registries
+from bazelw.project.slips import is_slip
+from bazelw.project.tree import Tree
 from bazelw.system import progress
-from bazelw.workspace import modules, workspace_file
-from bazelw.workspace.plans.as_module import ModuleFinder
-from bazelw.workspace.registries import Registries
-from bazelw.workspace.slips import is_slip
-from bazelw.workspace.tree import Tree
 from dev.lab import Registry, write_files
 from tests.user import wait_until
 

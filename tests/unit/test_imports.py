@@ -5,7 +5,7 @@ import ast
 from tests.user import CLONE
 
 # Where start-up code crosses into ordinary Python.
-CROSSINGS = {"cli/main.py", "start/crossing.py", "start/installation.py"}
+CROSSINGS = {"cli/main.py", "start/deferred.py", "start/installation.py"}
 # What is slow to import, in a module that every command loads though few need that.
 SLOW_AT_START = {
     "bazel/installs.py": {"bazelw.system"},

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from bazelw.model.change import EditFile
-from bazelw.repair import journal
+from bazelw.state import journal
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from bazelw.catalogue import builtin
-from bazelw.checks import resources
+from bazelw.checks.machine import resources
 from bazelw.model.failure import Failure, Kind
 from bazelw.model.suspicion import Suspicion
 from bazelw.system import machine, oom

@@ -2,8 +2,8 @@
 
 import json
 
-from bazelw.workspace import module_file, modules
-from bazelw.workspace.registries import Registries, version_order
+from bazelw.project import module_file, modules
+from bazelw.project.registries import Registries, version_order
 from dev.lab import write_files
 
 

@@ -4,9 +4,9 @@ import subprocess
 
 import pytest
 
-from bazelw.checks.toolchain import own_symbols
-from bazelw.checks.toolchain.actions import Action
 from bazelw.model.failure import Failure, Kind
+from bazelw.probes.compiler import own_symbols
+from bazelw.probes.compiler.actions import Action
 from tests.unit.test_checks import build_in
 
 DEFINITION = "unsigned crc32(const char *text) { return 7; }\n"

@@ -11,8 +11,8 @@ from bazelw.diagnose.saved_log import diagnose_log
 from bazelw.model.failure import Failure, Location, Phase
 from bazelw.parse import headers
 from bazelw.parse.causes import under_their_causes
+from bazelw.parse.excerpt import GAP, Excerpt
 from bazelw.parse.parser import Parser, parse
-from bazelw.parse.sieve import GAP, Sieve
 from bazelw.parse.symbols import missing_symbols
 from bazelw.system.patterns import required_texts
 from dev.examples import builds
@@ -71,7 +71,7 @@ def test_input_cut_at_any_byte():
 @given(st.lists(st.integers(0, 30_000), max_size=12), st.lists(st.integers(0, 10**6), max_size=20))
 def test_the_sieve_keeps_the_same_however_it_is_fed(gaps, cuts):
     data = b"".join(b"." * gap + b"ERROR%d;" % number for number, gap in enumerate(gaps)) + b"." * 70_000
-    whole, chunked = (Sieve((b"ERROR",), head=10, after=500) for _ in range(2))
+    whole, chunked = (Excerpt((b"ERROR",), head=10, after=500) for _ in range(2))
     kept = whole.feed(data) + whole.tail()
     assert b"".join(map(chunked.feed, pieces(data, cuts))) + chunked.tail() == kept
     assert re.findall(rb"ERROR\d+;", kept) == re.findall(rb"ERROR\d+;", data)

@@ -2,11 +2,11 @@
 
 import pytest
 
-from bazelw.workspace import modules, starlark, workspace_file
-from bazelw.workspace.edit.draft import Draft
-from bazelw.workspace.edit.layout import NoEditError
-from bazelw.workspace.plans import carry_over, dependencies, labels, native_rules, rules
-from bazelw.workspace.registries import Registries
+from bazelw.project import modules, starlark, workspace_file
+from bazelw.project.edit.draft import Draft
+from bazelw.project.edit.layout import NoEditError
+from bazelw.project.plans import carry_over, dependencies, labels, native_rules, rules
+from bazelw.project.registries import Registries
 from dev.lab import write_files
 
 BUILT_IN = {"rules_cc": "0.2", "rules_shell": "0.6", "protobuf": "33", "platforms": "1.0"}

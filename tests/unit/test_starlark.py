@@ -1,6 +1,6 @@
 import pytest
 
-from bazelw.workspace import starlark
+from bazelw.project import starlark
 
 BUILD = """\
 # Café: name = "ghost"

@@ -3,7 +3,7 @@ import os
 from pathlib import Path
 
 from bazelw.model.mode import Answer
-from bazelw.repair import store
+from bazelw.state import store
 from bazelw.system import environ, schema
 from tests.user import CLONE
 

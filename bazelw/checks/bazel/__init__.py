@@ -1,0 +1,1 @@
+"""Checks of what goes wrong in Bazel itself, in any language."""

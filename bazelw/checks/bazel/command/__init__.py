@@ -1,0 +1,1 @@
+"""Arguments that are missing, misplaced, misnamed or damaged on their way here."""

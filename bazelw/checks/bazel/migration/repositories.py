@@ -1,0 +1,96 @@
+"""A repository that would have come from a WORKSPACE file which Bazel no longer reads."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from bazelw.catalogue.phrases import say
+from bazelw.model.change import Fix, Level
+from bazelw.model.diagnosis import Note
+from bazelw.model.finding import Finding
+from bazelw.model.suspicion import Suspicion
+from bazelw.probes.build import Build, SavedLog, Source, once
+from bazelw.project.plan import Plan
+from bazelw.project.plans.as_module import ModuleFinder
+from bazelw.project.plans.carry_over import FindModule, carry_over
+from bazelw.project.workspace_file import WorkspaceFile
+
+_SUMMARIES = ("with-declarations", "with-own-urls")
+
+
+def workspace_disabled_in_log(suspicion: Suspicion, log: SavedLog) -> Finding | None:
+    """Only Bazel 8 asks about WORKSPACE. Without that question, a missing bazel_dep is the likelier cause."""
+    if "WORKSPACE" not in suspicion.failure.text and "enable_workspace" not in suspicion.evidence:
+        return None
+    return _named(suspicion, log).as_case("turned-off" if log.version >= (9,) else "")
+
+
+def workspace_disabled(suspicion: Suspicion, build: Build) -> Finding | None:
+    repository = suspicion.captured.get("repository", "")
+    is_on = build.version < (9,) and build.options.is_on("enable_workspace")
+    file = None if is_on else build.project.workspace_file
+    if not file or not (evidence := _evidence(build, file, repository)):
+        return None
+    found = _named(suspicion, build).as_case(evidence=evidence)
+    # A project that turns WORKSPACE off has decided to do without it.
+    if build.version < (9,) and not build.options.named("enable_workspace"):
+        moves = _moves(build, repository)[0] if build.allows_unsafe_edits else []
+        return replace(found.as_case("by-default"), fix=Fix.adding("--enable_workspace"), alternatives=moves)
+    moves, notes = _moves(build, repository)
+    found = found.as_case("gone" if build.version >= (9,) else "turned-off")
+    return replace(found, notes=notes, fix=next(iter(moves), None), alternatives=moves[1:])
+
+
+def _named(suspicion: Suspicion, source: Source) -> Finding:
+    repository = suspicion.captured.get("repository")
+    return Finding(
+        facts={
+            "missing": repository and f"@{repository}",
+            "bazel": f"Bazel {source.version[0]}" if source.version else None,
+        }
+    )
+
+
+def _evidence(build: Build, file: WorkspaceFile, repository: str) -> str:
+    """Why the file is to blame. Empty if it is not."""
+    name, graph = build.shown(file.path), build.graph
+    if not repository:
+        return say("has-declarations", file=name) if file.declarations or file.source.calls_of("bind") else ""
+    if repository == file.own_name:
+        return say("is-own-name", file=name)
+    if call := file.declaration(repository):
+        return say("declares-it", place=f"{name}:{call.line}")
+    if graph and repository in graph.modules:
+        # WORKSPACE had these without asking. A bazel_dep is the smaller cure, unless the project has no other.
+        is_all_in_workspace = build.version < (9,) and file.declarations and not graph.root.visible_names()
+        return say("declares-all", file=name) if is_all_in_workspace else ""
+    return say("macro-may-declare", file=name) if file.macros else ""
+
+
+def _moves(build: Build, repository: str) -> tuple[list[Fix], list[Note]]:
+    """Those that supply the repository: first with modules where the registry has them, then with plain copies."""
+    plans = _plans(build)
+    fixes = [
+        fix
+        for plan, summary in zip(plans, _SUMMARIES, strict=False)
+        if _supplies(plan, repository) and (fix := plan.fix(say(summary), Level.UNSAFE_EDIT))
+    ]
+    return list(dict.fromkeys(fixes)), plans[0].notes if plans else []
+
+
+def _supplies(plan: Plan, repository: str) -> bool:
+    names = [f"{quote}{repository}{quote}".encode() for quote in "\"'"]
+    added = (edit.after.count(name) > (edit.before or b"").count(name) for edit in plan.edits for name in names)
+    return any(added) or not repository
+
+
+@once
+def _plans(build: Build) -> list[Plan]:
+    graph, file = build.graph, build.project.workspace_file
+    if not graph or not file:
+        return []
+
+    def plan(find_module: FindModule) -> Plan:
+        return build.project.plan(lambda draft: carry_over(draft, graph, file, find_module))
+
+    return [plan(ModuleFinder(graph, build.project.registries_on_disk).find), plan(lambda *_: None)]

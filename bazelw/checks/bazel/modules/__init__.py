@@ -1,0 +1,1 @@
+"""Modules, their versions and extensions, and failures inside a dependency."""

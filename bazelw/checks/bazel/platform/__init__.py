@@ -1,0 +1,1 @@
+"""select(), platforms and toolchain resolution."""

@@ -1,0 +1,1 @@
+"""Labels, globs, visibility and cycles in the workspace."""

@@ -1,0 +1,1 @@
+"""Checks of C and C++ compiles and links."""

@@ -1,0 +1,1 @@
+"""Checks of this machine, its network and the remote services."""

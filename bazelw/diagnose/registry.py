@@ -1,0 +1,191 @@
+"""Where each check is: its name, as a remedy's `check` gives it, and its module under bazelw/checks.
+
+The modules are named and not imported, since a failure needs only a few of them and the user is waiting.
+"""
+
+from __future__ import annotations
+
+import pkgutil
+from collections.abc import Callable
+from typing import Any
+
+from bazelw.model.finding import Finding
+from bazelw.model.remedy import Remedy
+from bazelw.model.suspicion import Suspicion
+
+Check = Callable[[Suspicion, Any], Finding | None]
+
+# `name(suspicion, build)` looks into a build on this machine. A saved log gets the remedy's words as they stand.
+LIVE = {
+    "undefined_config": "bazel.command.configs",
+    "launcher_splits_arguments": "bazel.command.pasting",
+    "relative_label": "bazel.command.patterns",
+    "command_option_misplaced": "bazel.command.placement",
+    "flag_renamed": "bazel.command.rejected_flags",
+    "missing_target": "bazel.command.targets",
+    "no_test_targets": "bazel.command.targets",
+    "run_not_executable": "bazel.command.targets",
+    "run_needs_one_target": "bazel.command.targets",
+    "native_rule_removed": "bazel.migration.loads",
+    "workspace_disabled": "bazel.migration.repositories",
+    "dependency_failed": "bazel.modules.failed",
+    "use_repo_missing": "bazel.modules.imports",
+    "nested_workspace": "bazel.modules.nested",
+    "package_ignored": "bazel.modules.nested",
+    "direct_dependency_raised": "bazel.modules.resolution",
+    "module_not_found": "bazel.modules.resolution",
+    "repo_not_defined": "bazel.modules.undefined",
+    "missing_bazel_dep": "bazel.modules.unseen",
+    "output_not_created": "bazel.outputs",
+    "input_undeclared": "bazel.outputs",
+    "location_undeclared": "bazel.outputs",
+    "select_no_match": "bazel.platform.selects",
+    "with_target_platform": "bazel.platform.toolchains",
+    "no_matching_toolchain": "bazel.platform.toolchains",
+    "cross_toolchain_missing": "bazel.platform.toolchains",
+    "incompatible_target": "bazel.platform.toolchains",
+    "platform_invalid": "bazel.platform.toolchains",
+    "data_missing": "bazel.tests.inputs",
+    "path_from_package": "bazel.tests.inputs",
+    "import_undeclared": "bazel.tests.inputs",
+    "home_is_empty": "bazel.tests.isolation",
+    "sandbox_is_read_only": "bazel.tests.isolation",
+    "network_is_blocked": "bazel.tests.isolation",
+    "variable_not_passed": "bazel.tests.isolation",
+    "program_not_on_path": "bazel.tests.isolation",
+    "timed_out": "bazel.tests.timeouts",
+    "pin_not_met": "bazel.version",
+    "pinned_version_missing": "bazel.version",
+    "not_in_workspace": "bazel.workspace.checkout",
+    "configure_not_run": "bazel.workspace.checkout",
+    "label_typo": "bazel.workspace.typos",
+    "nearest_target": "bazel.workspace.wrong_labels",
+    "xnnpack_instructions": "cc.compile",
+    "ccache_in_sandbox": "cc.compile",
+    "werror_new_compiler": "cc.compile",
+    "missing_std_include": "cc.compile",
+    "language_feature_turned_off": "cc.compile",
+    "header_missing_dep": "cc.headers",
+    "header_in_no_rule": "cc.headers",
+    "header_not_found": "cc.headers",
+    "system_library": "cc.libraries",
+    "link_own_symbol": "cc.libraries",
+    "link_int128_helper": "cc.libraries",
+    "link_tensorflow_framework": "cc.link",
+    "link_fpic": "cc.link",
+    "other_linker": "cc.link",
+    "cxx_standard_too_old": "cc.standards",
+    "link_missing_dep": "cc.symbols",
+    "module_path": "go",
+    "strict_deps": "java",
+    "missing_cc": "machine.host",
+    "program_on_path": "machine.host",
+    "tool_not_found": "machine.host",
+    "repo_cache_in_workspace": "machine.host",
+    "output_base_locked": "machine.host",
+    "corrupt_installation": "machine.host",
+    "download_transient": "machine.network",
+    "download_forbidden": "machine.network",
+    "remote_unavailable": "machine.remote",
+    "compiler_out_of_memory": "machine.resources",
+    "server_terminated": "machine.resources",
+    "jvm_heap_too_small": "machine.resources",
+    "disk_full": "machine.resources",
+    "installed_instead": "rules",
+}
+
+# `name_in_log(suspicion, log)` has only the text, and perhaps the command.
+SAVED = {
+    "undefined_config": "bazel.command.configs",
+    "relative_label": "bazel.command.patterns",
+    "command_option_misplaced": "bazel.command.placement",
+    "flag_renamed": "bazel.command.rejected_flags",
+    "missing_target": "bazel.command.targets",
+    "native_rule_removed": "bazel.migration.loads",
+    "workspace_disabled": "bazel.migration.repositories",
+    "dependency_failed": "bazel.modules.failed",
+    "nested_workspace": "bazel.modules.nested",
+    "module_not_found": "bazel.modules.resolution",
+    "repo_not_defined": "bazel.modules.undefined",
+    "missing_bazel_dep": "bazel.modules.unseen",
+    "output_not_created": "bazel.outputs",
+    "select_no_match": "bazel.platform.selects",
+    "data_missing": "bazel.tests.inputs",
+    "home_is_empty": "bazel.tests.isolation",
+    "sandbox_is_read_only": "bazel.tests.isolation",
+    "network_is_blocked": "bazel.tests.isolation",
+    "variable_not_passed": "bazel.tests.isolation",
+    "generator": "bazel.upstream",
+    "two_dependencies": "bazel.upstream",
+    "xnnpack_instructions": "cc.compile",
+    "werror_new_compiler": "cc.compile",
+    "missing_std_include": "cc.compile",
+    "language_feature_turned_off": "cc.compile",
+    "header_not_found": "cc.headers",
+    "other_linker": "cc.link",
+    "cxx_standard_too_old": "cc.standards",
+    "strict_deps": "java",
+}
+
+# `name(suspicion, source)` serves for both.
+EITHER = {
+    "typographic_characters": "bazel.command.pasting",
+    "target_pattern_invalid": "bazel.command.patterns",
+    "word_taken_as_target": "bazel.command.patterns",
+    "mistyped_command": "bazel.command.placement",
+    "bazelw_option_misplaced": "bazel.command.placement",
+    "startup_option_misplaced": "bazel.command.placement",
+    "run_args_missing_separator": "bazel.command.placement",
+    "flag_removed": "bazel.command.rejected_flags",
+    "flag_too_new": "bazel.command.rejected_flags",
+    "flag_of_other_command": "bazel.command.rejected_flags",
+    "flag_unknown": "bazel.command.rejected_flags",
+    "flag_value_invalid": "bazel.command.values",
+    "flag_syntax": "bazel.command.values",
+    "starlark_flag_not_loaded": "bazel.command.values",
+    "platforms_label_moved": "bazel.migration.moved_labels",
+    "cc_configure_moved": "bazel.migration.moved_labels",
+    "not_in_this_version": "bazel.modules.failed",
+    "use_repo_stale": "bazel.modules.imports",
+    "yanked_version": "bazel.modules.resolution",
+    "compatibility_level": "bazel.modules.resolution",
+    "unseen_by_dependency": "bazel.modules.unseen",
+    "select_ambiguous": "bazel.platform.selects",
+    "api_removed": "bazel.starlark",
+    "at_innermost_call": "bazel.starlark",
+    "arguments_after_dashes": "bazel.tests.arguments",
+    "tool_of_dependency": "bazel.upstream",
+    "source_of_dependency": "bazel.upstream",
+    "dependency_refuses": "bazel.upstream",
+    "wrong_version": "bazel.version",
+    "flag_named_by_rules": "bazel.version",
+    "repository_rule_not_loaded": "bazel.version",
+    "visibility": "bazel.workspace.access",
+    "file_not_exported": "bazel.workspace.access",
+    "dependency_cycle": "bazel.workspace.cycles",
+    "empty_glob": "bazel.workspace.globs",
+    "stale_symlink": "bazel.workspace.symlinks",
+    "missing_input": "bazel.workspace.wrong_labels",
+    "stale_toolchain": "cc.compile",
+    "library_not_installed": "cc.libraries",
+    "link_no_main": "cc.link",
+    "link_duplicate_library": "cc.link",
+    "needed_java": "java",
+    "strategy_unknown": "machine.host",
+    "failed_download": "machine.network",
+    "download_auth": "machine.network",
+    "proxy_variables": "machine.network",
+    "tls_untrusted": "machine.network",
+    "remote_fault": "machine.remote",
+    "remote_cache_evicted": "machine.remote",
+    "remote_action_timed_out": "machine.remote",
+}
+
+
+def check_of(remedy: Remedy, is_live: bool) -> Check:
+    name = remedy.check
+    if module := EITHER.get(name) or (LIVE if is_live else SAVED).get(name):
+        function = name if is_live or name in EITHER else f"{name}_in_log"
+        check: Check = pkgutil.resolve_name(f"bazelw.checks.{module}:{function}")
+        return check
+    return lambda suspicion, source: Finding()

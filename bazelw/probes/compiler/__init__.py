@@ -1,0 +1,1 @@
+"""Finds the compile or link that failed, and makes trials with its compiler."""

@@ -1,0 +1,100 @@
+"""The files that a test could not open, and what the workspace and its runfiles have of them."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from bazelw.model.failure import Failure
+from bazelw.model.label import Label
+from bazelw.probes.build import Build
+from bazelw.system import files
+
+_MOST_PATHS = 20
+_LARGEST_MANIFEST = 1 << 25
+_PATH = r"(?P<path>[\w./@+~-]{1,500})"
+_NOT_OPENED = [
+    re.compile(pattern)
+    for pattern in (
+        rf"(?i:no such file or directory)(?::|, \w+) ['\"]{_PATH}['\"]",  # Python, Node
+        rf"(?:^|[\s'\"‘]){_PATH}['\"’]?(?:: | \()(?i:no such file or directory)",  # C, shells, Go, Java
+        rf"(?:NoSuchFile|FileNotFound)Exception: {_PATH}",
+        rf"(?i:cannot|can't|could not|couldn't|failed to|unable to) open(?: file)?:? ['\"]?{_PATH}",
+    )
+]
+_PYTHON_FRAME = re.compile(r'\s*File "([^"<]+)", line \d')
+_IN_RUNFILES = re.compile(r"\.runfiles/[^/]+/(.+)")
+
+
+@dataclass(frozen=True)
+class Unopened:
+    """`opened` is the path as the test gave it, and `path` the workspace's file or target that it must have meant."""
+
+    opened: str
+    path: str
+    is_in_runfiles: bool
+
+    @property
+    def is_misspelled(self) -> bool:
+        return self.opened != self.path
+
+
+def unopened(failure: Failure) -> list[str]:
+    """Those that could be runfiles, relative to the folder of their repository."""
+    paths = []
+    for line in failure.output:
+        for found in filter(None, (pattern.search(line) for pattern in _NOT_OPENED)):
+            inside = _IN_RUNFILES.search(found["path"])
+            path = os.path.normpath(inside[1] if inside else found["path"])
+            if not path.startswith("/") and path.strip("."):
+                paths.append(path)
+    return list(dict.fromkeys(paths))[:_MOST_PATHS]
+
+
+def wanted_by(build: Build, failure: Failure) -> Iterator[Unopened]:
+    """Nothing where the test's runfiles cannot be seen, since then nothing is known to be missing."""
+    test = failure.target
+    if not test or not test.repo.is_main or not (manifest := _manifest(failure.path, test)):
+        return
+    # rules_go starts a test in its package. All others start in the root.
+    start = test.package if f"/{test.name}_/" in manifest else ""
+    listed = files.read_text(manifest, _LARGEST_MANIFEST)
+    for name in unopened(failure):
+        opened = os.path.normpath(os.path.join(start, name))
+        candidates = (os.path.normpath(os.path.join(folder, name)) for folder in (start, "", test.package))
+        if path := next((path for path in candidates if _is_in_workspace(build, path)), None):
+            yield Unopened(path if path in (opened, name) else name, path, _lists(listed, path))
+
+
+def importing_file(build: Build, failure: Failure, error: str) -> str:
+    """The innermost file of the Python traceback above a line, from the root. Empty unless it is the workspace's."""
+    above = itertools.takewhile(lambda line: line.strip() != error, failure.output)
+    frames = [found[1] for line in above if (found := _PYTHON_FRAME.match(line))]
+    inside = _IN_RUNFILES.search(frames[-1]) if frames else None
+    path = inside[1] if inside else "".join(frames[-1:]).removeprefix(f"{build.root}/")
+    return path if not os.path.isabs(path) and files.is_file(f"{build.root}/{path}") else ""
+
+
+def lacks(failure: Failure, path: str) -> bool:
+    """Whether a file of the workspace is known to be missing from the test's runfiles."""
+    manifest = _manifest(failure.path, failure.target) if failure.target else None
+    return manifest is not None and not _lists(files.read_text(manifest, _LARGEST_MANIFEST), path)
+
+
+def _lists(manifest: str, path: str) -> bool:
+    return re.search(rf"(?m)^[^/\n]+/{re.escape(path)}[ /]", manifest) is not None
+
+
+def _is_in_workspace(build: Build, path: str) -> bool:
+    if path.startswith(("..", "bazel-")) or not (label := build.project.label_of(path)):
+        return False
+    return files.exists(os.path.join(build.root, path)) or build.project.declares(label)
+
+
+def _manifest(log: str, test: Label) -> str | None:
+    folder = os.path.join(log.partition("/testlogs/")[0], "bin", test.package)
+    programs = (test.name, f"{test.name}_/{test.name}")
+    return next(filter(files.is_file, (f"{folder}/{program}.runfiles_manifest" for program in programs)), None)

@@ -1,0 +1,100 @@
+"""Edits of one target's declaration. `path` is its BUILD file, and `kind` the class of the rule, if it is known."""
+
+import ast
+import os
+
+from bazelw.project import starlark
+from bazelw.project.edit import attributes, layout
+from bazelw.project.edit.draft import Draft
+from bazelw.project.edit.layout import NoEditError
+from bazelw.project.starlark import Call, Source
+
+_PRIVATE = "//visibility:private"
+
+
+def add_to_rule(draft: Draft, path: str, name: str, kind: str, attribute: str, value: str) -> None:
+    """A macro's call is edited only where it passes that attribute already."""
+
+    def edit(source: Source) -> bytes:
+        call = _declaration(source, name)
+        if call.function != kind and not call.argument(attribute):
+            raise NoEditError(f"{name} comes from the macro {call.function}(), which may not pass `{attribute}` on")
+        return attributes.add_to_list(source, call, attribute, value)
+
+    refuse_if_shared(draft, path)
+    draft.change(path, edit)
+
+
+def show_rule(draft: Draft, path: str, name: str, entry: str) -> None:
+    """Adds an entry to a rule's visibility. Macros pass that attribute on by convention."""
+    refuse_if_shared(draft, path)
+    draft.change(path, lambda source: _with_entry(source, _declaration(source, name), entry))
+
+
+def show_file(draft: Draft, path: str, name: str, entry: str) -> None:
+    """Exports a source file to one more package, and no other file with it."""
+
+    def edit(source: Source) -> bytes:
+        for call in source.calls_of("exports_files"):
+            exported = call.argument("srcs", 0)
+            if not isinstance(exported, ast.List):
+                raise NoEditError(f"line {call.line} may export {name} with other files")
+            if name in map(starlark.string, exported.elts):
+                if len(exported.elts) > 1 or not call.argument("visibility"):
+                    raise NoEditError(f"line {call.line} exports {name} with other files")
+                return _with_entry(source, call, entry)
+        files, entries = _list(source, [name]), _list(source, [*_default_visibility(source), entry])
+        lines = [
+            b"exports_files(",
+            layout.INDENT + files + b",",
+            layout.INDENT + b"visibility = " + entries + b",",
+            b")",
+        ]
+        return layout.appended(source.data, lines)
+
+    refuse_if_shared(draft, path)
+    draft.change(path, edit)
+
+
+def refuse_if_shared(draft: Draft, path: str) -> None:
+    """What is right for one package is not for another that has the same BUILD file."""
+    if os.path.islink(os.path.join(draft.root, path)):
+        raise NoEditError(f"{draft.name(path)}: it is a symlink, so another package may have the same rules")
+
+
+def _declaration(source: Source, name: str) -> Call:
+    if call := source.declaration(name):
+        return call
+    raise NoEditError(f"{name} is made by a macro or a comprehension")
+
+
+def _with_entry(source: Source, call: Call, entry: str) -> bytes:
+    if written := call.argument("visibility"):
+        if call.strings("visibility") == [_PRIVATE]:
+            layout.refuse_if_kept(source, call.node, call.name or call.function)
+            return attributes.replace_strings(source, {_PRIVATE: entry}.get, within=written)
+        return attributes.add_to_list(source, call, "visibility", entry)
+    # A rule's own visibility replaces the package's, so those who see it now must be named too.
+    for value in [*_default_visibility(source), entry]:
+        source = layout.reparsed(attributes.add_to_list(source, call, "visibility", value))
+        call = _declaration(source, call.name or "")
+    return source.data
+
+
+def _default_visibility(source: Source) -> list[str]:
+    for call in source.calls_of("package"):
+        written = call.argument("default_visibility")
+        if written and not (isinstance(written, ast.List) and all(map(starlark.string, written.elts))):
+            raise NoEditError("the package's default_visibility is not written out")
+        return [entry for entry in call.strings("default_visibility") if entry != _PRIVATE]
+    return []
+
+
+def _list(source: Source, values: list[str]) -> bytes:
+    """As the value of an argument that has a line of its own."""
+    literals = [layout.quoted(source, value) for value in sorted(values, key=attributes.list_order)]
+    if len(literals) == 1:
+        return b"[" + literals[0] + b"]"
+    end_of_line = layout.newline(source.data)
+    lines = b"".join(layout.INDENT * 2 + literal + b"," + end_of_line for literal in literals)
+    return b"[" + end_of_line + lines + layout.INDENT + b"]"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -17,6 +18,8 @@ from bazelw.project.edit.draft import Draft
 from bazelw.project.plan import Plan
 from bazelw.project.plans import rules
 from bazelw.system.words import listing
+
+_STAND_IN = re.compile(r"(?i)fake|mock|stub|dummy")
 
 
 def missing_edge(
@@ -71,10 +74,13 @@ def is_lacking_and_free(build: Build, user: Rule, owner: Rule) -> bool:
 
 def _candidates(build: Build, user: Rule, owners: Sequence[Rule]) -> Sequence[Rule]:
     """That one of several is hidden does not make another the right one: the hidden one may be the real library."""
-    owners = [owner for owner in owners if owner.label not in _barred_as_test_only(user, owners)] or owners
-    fronts = _usable(build, user, [*owners, *_aliases(build, _hidden(build, user, owners))])
-    behind = {label for front in fronts for label in front.inputs}
-    return [*fronts, *(owner for owner in _hidden(build, user, owners) if owner.label not in behind)] or owners
+    allowed = [owner for owner in owners if owner.label not in _barred_as_test_only(user, owners)]
+    fronts = _usable(build, user, [*allowed, *_aliases(build, _hidden(build, user, allowed))])
+    # One for tests alone is set aside only in favour of a library that is ready for use, and is no stand-in itself.
+    is_real_at_hand = any(not _STAND_IN.search(str(front.label)) for front in fronts)
+    others = _hidden(build, user, allowed) if is_real_at_hand else [owner for owner in owners if owner not in fronts]
+    behind = {label for front in fronts if front.kind == "alias" for label in front.inputs}
+    return [*fronts, *(owner for owner in others if owner.label not in behind)]
 
 
 def _aliases(build: Build, owners: Sequence[Rule]) -> list[Rule]:

@@ -211,13 +211,14 @@ def _without_usual(texts: dict[str, str]) -> dict[str, str]:
 
 
 def without_bazels_text(texts: dict[str, str]) -> dict[str, str]:
-    """Bazel's own files are not ours to copy. Of them an example keeps which modules they ask for, and no more."""
-    return {name: _dependencies_in(text) if _BAZELS_OWN_FILE.match(name) else text for name, text in texts.items()}
+    """Bazel's own files are not ours to copy. Of them an example keeps the modules and the compiler that they name."""
+    return {name: _facts_in(text) if _BAZELS_OWN_FILE.match(name) else text for name, text in texts.items()}
 
 
-def _dependencies_in(text: str) -> str:
+def _facts_in(text: str) -> str:
     pairs = re.findall(r'(?m)^bazel_dep\(name = "([^"]+)", version = "([^"]+)"', text)
-    return "".join(f'bazel_dep(name = "{name}", version = "{version}")\n' for name, version in pairs)
+    modules = [f'bazel_dep(name = "{name}", version = "{version}")' for name, version in pairs]
+    return "".join(f"{line}\n" for line in [*modules, *re.findall(r'"gcc": "[^"]+"', text)])
 
 
 def _replies(calls: list[dict], version: str, neutral: Callable[[str], str]) -> list[Reply]:

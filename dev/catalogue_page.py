@@ -10,7 +10,7 @@ PAGE = Path(__file__).resolve().parents[1] / "docs/remedies.md"
 THEMES = {
     "android": "Android",
     "apple": "Apple platforms",
-    "cc": "C++ rules and toolchains",
+    "toolchain": "C++ rules and toolchains",
     "command": "The command line",
     "compile": "Compiles",
     "containers": "Container images",

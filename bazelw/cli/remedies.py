@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import shutil
 import sys
+from collections.abc import Sequence
 
 from rich.console import Console
 from rich.table import Table
@@ -16,7 +17,7 @@ from bazelw.catalogue.standalone import SETUP_CHANGED
 from bazelw.cli.usage import UsageError
 from bazelw.config import settings
 from bazelw.model.change import AddFlags, Fix
-from bazelw.model.remedy import PLACEHOLDER, Remedy, fill
+from bazelw.model.remedy import PLACEHOLDER, Remedy, fill, fill_lines
 from bazelw.report import as_json, blocks
 from bazelw.report.blocks import SNIPPET, Block, labelled
 from bazelw.report.record import VERSION, Catalogue, RemedyRecord
@@ -52,13 +53,19 @@ def in_general(remedy: Remedy, template: str) -> str:
     return PLACEHOLDER.sub(lambda found: found[1].upper(), text)
 
 
+def _advice_in_general(remedy: Remedy, templates: Sequence[str]) -> list[str]:
+    """Without the lines that only a check can write."""
+    lines = (line for template in templates for line in fill_lines([template], remedy.facts) or [template])
+    return [in_general(remedy, line) for line in lines if not PLACEHOLDER.fullmatch(blocks.unmarked(line))]
+
+
 def _record_of(remedy: Remedy, level: str) -> RemedyRecord:
     return RemedyRecord(
         id=remedy.id,
         title=in_general(remedy, remedy.title),
         level=level,
         cause=in_general(remedy, remedy.cause),
-        advice=[blocks.unmarked(filled) for line in remedy.advice if (filled := in_general(remedy, line))],
+        advice=[blocks.unmarked(line) for line in _advice_in_general(remedy, remedy.advice) if line],
         theme=remedy.theme or None,
         source=remedy.source or None,
     )
@@ -79,11 +86,15 @@ def _list(remedies: list[Remedy], levels: dict[str, str]) -> None:
 
 
 def _at_length(remedy: Remedy, level: str) -> Block:
-    rows = [("level", level), ("cause", remedy.cause), *labelled("help", remedy.advice)]
+    rows = [("level", level), ("cause", remedy.cause), *labelled("help", _advice_in_general(remedy, remedy.advice))]
+    for name, case in remedy.cases.items():
+        if advice := _advice_in_general(remedy, case.advice or ()):
+            rows += labelled("case", [case.title or case.cause or name, *advice])
     if spec := remedy.fix:
         condition = f", if {spec.condition}" if spec.condition else ""
         fix = Fix((AddFlags(spec.flags, spec.startup),), spec.summary)
-        rows += [("fix", f"a retry {fix}{condition}"), ("note", spec.note)]
+        way = "an edit of the workspace" if spec.level.is_edit else f"a retry {fix}"
+        rows += [("fix", way + condition), ("note", spec.note)]
     rows = [(label, filled) for label, text in rows if (filled := in_general(remedy, text))]
     samples = (line for sample in remedy.examples.match[:1] for line in sample.strip().splitlines())
     rows += labelled("example", [SNIPPET + line for line in samples])

@@ -12,8 +12,8 @@ from bazelw.model.failure import Failure
 from bazelw.probes.build import Build, Source
 
 _OTHER_PROGRAM = re.compile(
-    r"(?i)\b(?:apt|bazelw|bazelisk|cargo|docker|gcloud|git|go|keytool|npm|nvcc|nvidia-smi|pip|pnpm|uv|xcode-select) "
-    r"| -- "
+    r"(?i)\b(?:apt|bazelw|bazelisk|cargo|docker|gcloud|git|go|keytool|npm|nvcc|nvidia-smi|pip|pnpm|uv|xcode-select"
+    r"|softwareupdate) | -- "
 )
 _FLAG = re.compile(r"""(?<![\w=,"-])--[a-z][\w-]*(?![\w*{/:-])(?:=[^\s`]*[^\s`.,;:)]|=)?""")
 _COMMAND = re.compile(rf"(?<![\w./-])bazel ({'|'.join(sorted(COMMANDS))})(?![\w-])((?: --[^\s`]+)*)")

@@ -70,18 +70,20 @@ class FailureDescriber:
     def _place_of(
         self, failure: Failure, errors: Sequence[places.ToolError], cases: Sequence[junit.FailedCase]
     ) -> Place:
-        calls = [
-            frame.location
-            for frame in failure.traceback
-            if owner_of_path(frame.location.path, self._paths.root).kind is not OwnerKind.BAZEL
-        ]
         candidates = [
             *(case.location for case in cases),
             *(error.location for error in errors),
-            *calls[-1:],
+            *(self._owners_calls(failure)[-1:]),
             self._rule_of(failure),
         ]
         return self._place(next(filter(None, candidates), None), failure)
+
+    def _owners_calls(self, failure: Failure) -> list[Location]:
+        """The place must be one of the owner's, since a program takes `owner` for leave to edit that file."""
+        owners = {frame.location: owner_of_path(frame.location.path, self._paths.root) for frame in failure.traceback}
+        if calls := [call for call, owner in owners.items() if owner == failure.owner]:
+            return [] if failure.owner.kind is OwnerKind.BAZEL else calls
+        return [failure.own_line] if failure.traceback and failure.owner.is_users and failure.own_line else []
 
     def _reached_from(self, failure: Failure, place: Place) -> Place | None:
         callers = [self._rule_of(failure), *(frame.location for frame in failure.traceback)]

@@ -1,5 +1,6 @@
 """Reads and writes the examples of a remedy, in tests/examples. docs/writing-remedies.md describes each key."""
 
+import functools
 import json
 import re
 from pathlib import Path
@@ -85,6 +86,11 @@ def read(remedy_id: str) -> Examples:
         return msgspec.convert(tomli.loads(path.read_text(encoding="utf-8")), Examples)
     except (OSError, tomli.TOMLDecodeError, msgspec.ValidationError) as error:
         raise ValueError(f"{path}: {error}") from None
+
+
+@functools.cache
+def of_all() -> dict[str, Examples]:
+    return {path.stem: read(path.stem) for path in sorted(EXAMPLES.glob("*.toml"))}
 
 
 def write(remedy_id: str, examples: Examples) -> None:

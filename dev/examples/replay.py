@@ -25,15 +25,13 @@ class Outcome(NamedTuple):
     unanswered: list[str]
 
 
-def replay(build: Build, prepare: Callable[[], None] = lambda: None) -> Outcome:
-    """`prepare` may change bazelw, for this replay alone."""
+def replay(build: Build) -> Outcome:
     with _scratch_home() as home:
 
         def local(text: str) -> str:
             return text.replace(HOME, str(home))
 
         def enter() -> None:
-            prepare()
             process.run = _Replies(build, home).run
             machine.fix_hardware()
             machine.show_only_server(local(WORKSPACE), local(OUTPUT_BASE))

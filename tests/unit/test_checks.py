@@ -1,6 +1,5 @@
 """What the tests with real Bazel cannot arrange: small machines, large trees, hostile paths."""
 
-import itertools
 import subprocess
 import time
 from types import SimpleNamespace
@@ -13,7 +12,7 @@ from bazelw.bazel.pin import Pin
 from bazelw.catalogue import builtin
 from bazelw.checks.bazel import version
 from bazelw.checks.machine import network
-from bazelw.diagnose.engine import check_of
+from bazelw.diagnose.registry import check_of
 from bazelw.model.failure import Failure, Kind
 from bazelw.model.suspicion import Suspicion
 from bazelw.probes.build import Build
@@ -39,7 +38,7 @@ def build_in(user, line, release="7.0.0", pin=None):
 def check(user, remedy_id, line, release="7.0.0", symbols=(), **captured):
     remedy = builtin.find(remedy_id)
     suspicion = Suspicion(remedy, Failure(Kind.LINK, symbols=symbols), "", captured, symbols)
-    return check_of(remedy)(suspicion, build_in(user, line, release))
+    return check_of(remedy, is_live=True)(suspicion, build_in(user, line, release))
 
 
 @pytest.fixture
@@ -81,7 +80,7 @@ def test_more_heap_only_if_there_is_room(user, machine, limit, heap):
 @pytest.mark.parametrize("remedy_id", ["link-libatomic", "link-int128-helper"])
 def test_remote_execution_gets_advice_only(user, remedy_id):
     finding = check(user, remedy_id, "build --remote_executor=grpc://x", symbols=("__atomic_load_16", "__multi3"))
-    assert (finding.fix, "remotely" in finding.checked[0]) == (None, True)
+    assert (finding.fix, "remotely" in finding.facts["doubt"]) == (None, True)
 
 
 @pytest.mark.parametrize(("release", "is_offered"), [("8.1.0", True), ("9.0.0", False)])
@@ -130,12 +129,11 @@ def test_multi3_built_by_clang(tmp_path, flags):
     assert subprocess.run(["qemu-arm", "a.out"], cwd=tmp_path, check=False).returncode == 0
 
 
-def test_a_walk_stops_when_its_time_is_up(tmp_path, monkeypatch):
-    write_files(tmp_path / "t", {f"a{n}/BUILD": "" for n in range(50)} | {"docs/x/BUILDING.md": ""})
-    monkeypatch.setattr(tree, "time", SimpleNamespace(monotonic=itertools.count().__next__))
-    found = tree.walk(str(tmp_path / "t"), seconds=4)
-    assert not found.is_whole
-    assert len(found.paths) < 5
+def test_a_walk_stops_at_its_count(tmp_path):
+    write_files(tmp_path, {f"a{n}/BUILD": "" for n in range(50)})
+    found = tree.walk(str(tmp_path), most=40)
+    assert (found.is_whole, 0 < len(found.paths) < 5) == (False, True)
+    assert tree.walk(str(tmp_path)).is_whole
 
 
 def test_a_walk_survives_loops_and_skips_other_workspaces(tmp_path):
@@ -143,7 +141,7 @@ def test_a_walk_survives_loops_and_skips_other_workspaces(tmp_path):
         tmp_path / "t", {"a/BUILD": "", "other/WORKSPACE": "", "ignored/BUILD": "", ".bazelignore": "ignored\r\n"}
     )
     (tmp_path / "t/a/up").symlink_to("..")
-    found = tree.walk(str(tmp_path / "t"), seconds=60)
+    found = tree.Tree(str(tmp_path / "t")).listing
     assert found.paths == [f"{tmp_path}/t/.bazelignore", f"{tmp_path}/t/a/BUILD"]
     assert found.workspaces == [f"{tmp_path}/t/other"]
 

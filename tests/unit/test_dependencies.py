@@ -44,11 +44,11 @@ CASES = {
     ),
     "a field of bazel_features": (
         traceback("Error: 'struct' value has no field or method 'drip'", INK, quoted="bazel_features.cc.drip"),
-        "error is in ink, | this version of bazel_features lacks",
+        "error is in ink, | this version of bazel_features has no field drip",
     ),
     "a parameter of another dependency": (
         traceback("Error: colour() got unexpected keyword argument: gloss", OWN, POSTER, INK),
-        "error is in poster, | parameter gloss, which this version of ink lacks | /w/BUILD:3",
+        "error is in poster, | this version of ink has no parameter gloss | /w/BUILD:3",
     ),
     "a parameter in the user's call": (
         traceback("Error: colour() got unexpected keyword argument: gloss", OWN, INK),
@@ -72,7 +72,7 @@ CASES = {
     ),
     "a generated repository": (
         "ERROR: /o/external/ink~~inks~red/BUILD:1:5: no such package '@@pen~//nib': BUILD file not found in directory",
-        "@red (made by ink) | this version of pen lacks",
+        "@red (made by ink) | this version of pen has no //nib",
     ),
     "a bound name": (
         "ERROR: /o/external/poster+/BUILD:2:1: no such target '//external:ink': target 'ink' not declared in package",
@@ -88,7 +88,7 @@ CASES = {
     ),
     "a target that left Bazel": (
         f"ERROR: {OWN}:3:1: no such target '@@bazel_tools//tools/ink:red': target 'red' not declared in package",
-        "not-in-this-version Bazel has no @bazel_tools//tools/ink:red | older Bazel",
+        "not-in-this-version Bazel has no @bazel_tools//tools/ink:red | to which it has moved",
     ),
     "a ring through two dependencies": (
         f"ERROR: {OWN}:1:1: cycle in dependency graph:\n    //:a\n.-> @@ink+//:a\n|   @@pen+//:b\n`-- @@ink+//:a\n",

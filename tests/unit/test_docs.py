@@ -19,8 +19,8 @@ def test_each_message_is_the_answer_to_an_example(page, from_the_demo):
     messages = printed_blocks(page)[from_the_demo:]
     assert messages
     for message in messages:
-        path = builds.paths()[re.search(r"\[([\w-]+)\]", message)[1]]
-        assert message in [build.answer for build in builds.read(path).builds]
+        examples = builds.read(re.search(r"\[([\w-]+)\]", message)[1])
+        assert message in [build.answer for build in examples.builds]
 
 
 def anchors(page):

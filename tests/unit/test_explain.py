@@ -35,7 +35,7 @@ FORMS = {
     "no-break spaces": LOG.replace(" ", "\u00a0"),
     "CR": LOG.replace("\n", "\r").encode(),
     "UTF-16": LOG.encode("utf-16"),
-    "UTF-16 with no BOM": LOG.encode("utf-16-be"),
+    "UTF-16, big-endian": f"\ufeff{LOG}".encode("utf-16-be"),
     "invalid bytes": b"\xff\xc3\x00\n" + LOG.encode(),
     "prose": "我的构建失败了： undefined reference to cos 请帮忙",
     "colour that lost its escapes": "[31m[1mERROR: [0m" + LOG.removeprefix("ERROR: "),

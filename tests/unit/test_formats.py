@@ -10,9 +10,9 @@ import tomli
 from markdown_it import MarkdownIt
 
 from bazelw.bazel.invocation import Invocation
-from bazelw.catalogue import builtin
+from bazelw.catalogue import builtin, team
 from bazelw.cli import arguments, explain, main
-from bazelw.diagnose import matching, team
+from bazelw.diagnose import matching
 from bazelw.model.change import EditFile, Fix, Level
 from bazelw.model.diagnosis import Diagnosis
 from bazelw.parse.parser import parse
@@ -78,14 +78,16 @@ def test_a_compile_error(explained):
 
 
 def test_a_starlark_error_in_a_dependency(explained):
-    failure = failures_in(explained, STARLARK.replace('\tFile "/virtual', "\t#"))[0]
-    assert (place(failure), failure["message"]) == (
-        ("/cache/external/rules_ink+/ink.bzl", 7, 14),
-        "Error in fail: out of ink",
-    )
+    log = STARLARK.replace("Error in fail: out of ink", "Error: index out of range")
+    failure = failures_in(explained, log.replace('\tFile "/virtual', "\t#"))[0]
+    assert (place(failure), failure["message"]) == (("/cache/external/rules_ink+/ink.bzl", 7, 14), "index out of range")
     assert (failure["owner"], failure["repository"]) == ("dependency", "rules_ink")
     assert "sesame" not in json.dumps(failure)
-    assert place(failures_in(explained, STARLARK)[0]) == place(failure)
+
+
+def test_a_refusal_is_placed_at_the_call_that_was_refused(explained):
+    failure = failures_in(explained, STARLARK)[0]
+    assert (failure["owner"], "external" in failure["file"]) == ("workspace", False)
 
 
 SCRIPT = "/bin/bash -c 'source setup.sh; \nlogin '\\''me'\\'' sesame || echo an error\nfalse'"

@@ -37,23 +37,23 @@ CRASH = "#\n# A fatal error has been detected by the Java Runtime Environment:\n
 
 
 @pytest.mark.parametrize(
-    ("counters", "flag", "jvm_out", "why", "is_retried"),
+    ("counters", "flag", "jvm_out", "case", "is_retried"),
     [
-        ("a 1\noom_kill 4\n", "", "", "the kernel killed it", True),
-        ("a 1\noom_kill 3\n", "", "", "another program", False),
+        ("a 1\noom_kill 4\n", "", "", "out-of-memory", True),
+        ("a 1\noom_kill 3\n", "", "", "stopped", False),
         ("a 1\n", "", "", "", False),
-        ("a 1\noom_kill 4\n", "--remote_executor=grpc://x", "", "the kernel killed it", False),
-        ("a 1\noom_kill 4\n", "", CRASH, "crashed with SIGBUS", False),
+        ("a 1\noom_kill 4\n", "--remote_executor=grpc://x", "", "out-of-memory", False),
+        ("a 1\noom_kill 4\n", "", CRASH, "crashed", False),
     ],
 )
-def test_jobs_fall_only_if_the_kernel_killed_a_local_build(user, monkeypatch, counters, flag, jvm_out, why, is_retried):
+def test_jobs_fall_only_if_the_kernel_killed_it_here(user, monkeypatch, counters, flag, jvm_out, case, is_retried):
     user.write({"vmstat": counters, "server/jvm.out": jvm_out})
     monkeypatch.setattr(oom, "COUNTERS", str(user.root / "vmstat"))
     build = build_in(user, f"build --jobs=8 {flag}")
     build.oom_kills_before, build.locked_output_base = 3, SimpleNamespace(path=user.root)
     suspicion = Suspicion(builtin.find("server-terminated"), Failure(Kind.ERROR), "", {})
     finding = resources.server_terminated(suspicion, build)
-    assert (why in finding.facts.get("why", ""), bool(finding.fix)) == (True, is_retried)
+    assert (finding.case, bool(finding.fix)) == (case, is_retried)
 
 
 @pytest.mark.parametrize(

@@ -66,5 +66,5 @@ def test_a_prebuilt_archive_counts_for_what_it_defines_and_not_for_what_it_uses(
 def test_a_declaration_or_an_unfinished_search_is_only_a_doubt(user, monkeypatch):
     [declared] = claims_in(user, {"crc.h": "unsigned crc32(const char *text);\n"})
     assert (declared.path, declared.is_certain) == (f"{user.root}/crc.h", False)
-    monkeypatch.setattr(own_symbols, "_SEARCH_SECONDS", 0)
+    monkeypatch.setattr(own_symbols, "_MOST_FILES", -1)
     assert claims_in(user, {}) == [own_symbols.Claim("crc32")]

@@ -55,3 +55,30 @@ def test_a_folder_named_external_may_be_the_workspaces_own(tmp_path):
 )
 def test_failures(log, name):
     assert str(attributed(first_failure(log)).owner) == name
+
+
+def traceback(error, *paths):
+    frames = "".join(f'\tFile "{path}", line 3, column 5, in f\n' for path in paths)
+    return f"ERROR: Traceback (most recent call last):\n{frames}{error}\n"
+
+
+OWN, INK, PEN = "/w/BUILD", "/o/external/ink+/ink.bzl", "/o/external/pen+/pen.bzl"
+BUILT_IN, BILLING = "/virtual_builtins_bzl/common/a.bzl", "/w/src/external/billing/BUILD"
+
+
+@pytest.mark.parametrize(
+    ("log", "name", "own_file"),
+    [
+        (traceback("Error: index out of range", OWN, INK), "ink", OWN),
+        (traceback("Error in fail: main.py is not in srcs", OWN, INK), "the workspace", OWN),
+        (traceback("Error in fail: colour must be set", OWN, PEN, INK), "pen", OWN),
+        (traceback("Error in fail: this needs Bazel 8", OWN, INK), "ink", OWN),
+        (traceback("Error in fail: No sum for example.com/a in go.sum", INK), "the workspace", None),
+        (traceback("Error in depset: got element of type list", OWN, INK, BUILT_IN), "the workspace", OWN),
+        (traceback("Error in fail: Please file an issue", OWN, BUILT_IN), "Bazel", OWN),
+        (f"ERROR: {BILLING}:1:2: name 'x' is not defined", "the workspace", BILLING),
+    ],
+)
+def test_the_owner_is_who_must_change_something(log, name, own_file):
+    failure = attributed(first_failure(log))
+    assert (str(failure.owner), failure.own_line and failure.own_line.path) == (name, own_file)

@@ -23,9 +23,7 @@ LINK = (
     "target //:app) gcc @p\n"
 )
 LACKS_LIBM = LINK + "a.c:(.text+0x1): undefined reference to `cos'\n"
-EXAMPLES = [
-    log for examples in map(builds.read, builds.paths().values()) for log in (*examples.match, *examples.no_match)
-]
+EXAMPLES = [log for examples in builds.of_all().values() for log in (*examples.match, *examples.no_match)]
 
 
 def ids_of(data):

@@ -98,7 +98,7 @@ ERROR: Error computing the main repository mapping: error executing MODULE.bazel
 )
 def test_the_version_is_read_from_the_log(line):
     assert ids_of(f"{line.format('8.1.0')}\n{LOG}") == ["starlark-api-removed"]
-    assert ids_of(f"{line.format('7.4.1')}\n{LOG}") == []
+    assert ids_of(f"{line.format('6.5.0')}\n{LOG}") == []
 
 
 MIRROR_DOWN = "WARNING: Download from https://mirror.example/a.zip failed: Unknown host: mirror.example\n"

@@ -1,6 +1,8 @@
+import itertools
+
 from bazelw.diagnose.ranking import rank
 from bazelw.model.label import Label
-from bazelw.model.remedy import Match
+from bazelw.model.remedy import Match, Tier
 from tests.unit.values import diagnosis, edit, error, flag
 
 
@@ -27,3 +29,14 @@ def test_each_remedy_has_a_turn_before_any_has_a_second_and_three_at_most():
 def test_no_edit_is_left_out():
     many = [diagnosis(edit(name.encode()), subject=f"//:{name}") for name in "abcde"]
     assert rank(many) == many
+
+
+def test_only_the_earliest_tier_speaks_whatever_the_order():
+    found = [of_target(tier.value, "//:a", match=Match(tier=tier)) for tier in Tier]
+    for some in itertools.permutations(found, 3):
+        assert rank(some) == [min(some, key=found.index)]
+
+
+def test_a_later_tier_speaks_of_another_failure():
+    found = [of_target("early", "//:a"), of_target("late", "//:b", match=Match(tier=Tier.LAST))]
+    assert rank(found) == found

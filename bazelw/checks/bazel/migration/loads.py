@@ -26,6 +26,7 @@ from bazelw.project.workspace_file import WorkspaceFile
 from bazelw.system import files
 from bazelw.system.words import listing
 
+_SAYS_REMOVED = re.compile("rule has been removed from Bazel|_removed_rule_failure")
 _CALL = re.compile(r"(?m)^\s*(?:native\.)?(\w+)\(")
 
 
@@ -80,7 +81,7 @@ def _may_be_removed(suspicion: Suspicion, source: Source) -> bool:
 
 
 def _is_other_error(suspicion: Suspicion) -> bool:
-    return not suspicion.captured and "removed" not in suspicion.evidence
+    return not suspicion.captured and not _SAYS_REMOVED.search(suspicion.evidence)
 
 
 def _location(failure: Failure) -> Location | None:

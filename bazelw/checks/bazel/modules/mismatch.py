@@ -97,7 +97,7 @@ def read(suspicion: Suspicion) -> Mismatch | None:
     if failure.kind.is_action or "source" in captured or not _is_cause(suspicion):
         return None
     if Label.all_in(suspicion.evidence, after=IN_A_CYCLE):
-        return _of_cycle(failure)
+        return of_cycle(failure)
     steps = _with_rule_set(failure.steps_to(suspicion.evidence), captured.get("implied", ""))
     if not steps and ("label" in captured or "target" in captured):
         steps = (Step(WORKSPACE),)  # Bazel names no file for a load in WORKSPACE.
@@ -226,7 +226,7 @@ def _of_crash(found: Mismatch, steps: tuple[Step, ...], suspicion: Suspicion) ->
     return None if caller and caller.owner.is_users and _BAD_ARGUMENT.search(evidence) else found
 
 
-def _of_cycle(failure: Failure) -> Mismatch | None:
+def of_cycle(failure: Failure) -> Mismatch | None:
     """Only a ring through two repositories, neither of them the user's."""
     owners = list(dict.fromkeys(Owner.of(label.repo) for label in Label.all_in(failure.text, after=IN_A_CYCLE)))
     owners.sort(key=lambda owner: owner.kind is OwnerKind.BAZEL)

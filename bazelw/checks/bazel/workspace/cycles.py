@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 
 from bazelw.catalogue.phrases import say
-from bazelw.checks.bazel.modules.mismatch import IN_A_CYCLE
+from bazelw.checks.bazel.modules.mismatch import IN_A_CYCLE, of_cycle
 from bazelw.model.failure import Location
 from bazelw.model.finding import Finding
 from bazelw.model.label import Label
@@ -16,6 +16,8 @@ from bazelw.project.plans import labels
 
 
 def dependency_cycle(suspicion: Suspicion, source: Source) -> Finding | None:
+    if of_cycle(suspicion.failure):
+        return None  # The user has no edge to remove.
     ring = Label.all_in(suspicion.failure.text, after=IN_A_CYCLE)[:12]
     if len(ring) == 1:
         ring.append(ring[0])

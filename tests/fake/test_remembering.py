@@ -207,7 +207,7 @@ def test_version_1_store_opens(user, fake, learn):
 
 def test_twenty_writers_lose_nothing(user):
     write = (
-        "import sys; from bazelw.repair import store\n"
+        "import sys; from bazelw.state import store\n"
         "for n in range(5):\n"
         "    with store.editing('/w') as memory: memory.answers[f'{sys.argv[1]}-{n}'] = 'never'"
     )
@@ -261,3 +261,12 @@ def test_save_refuses_what_would_reach_others(user, fake, learn, flag, fix, reas
     assert reason in user.bazelw("fixes", "save").stdout
     assert not (user.root / ".bazelrc").exists()
     assert fix in next_argv(user, fake, "build", flag, "//:a")
+
+
+def test_a_retired_remedy_may_still_be_named(user, fake, learn):
+    learn()
+    store_of(user).write_text(store_of(user).read_text().replace('"vpn"', '"abseil-mixed"'))
+    user.configure('[remedies]\nabseil-mixed = "auto"\nts-worker-failed = "off"\n')
+    assert "warning" not in user.bazel("build", "//:a").stderr
+    assert FIX in next_argv(user, fake, "build", "//:a")
+    assert "[abseil-mixed]" in user.bazelw("fixes").stdout

@@ -115,7 +115,7 @@ class Failure:
     @property
     def referrer(self) -> Label | None:
         """The rule that uses a label which names nothing."""
-        return next(iter(Label.all_in(self.header, after="referenced by '")), None)
+        return next(iter(Label.all_in(self.text, after="referenced by '")), None)
 
     @property
     def description(self) -> str:

@@ -33,6 +33,8 @@ _MENTION = re.compile(
 )
 _ABSOLUTE = re.compile(r"(?:[A-Za-z]:)?[/\\][^:]*$")
 _MOST_ROWS = 200
+# Skylib's functions for paths, versions and the like fail over what they are given.
+SKYLIB_HELPER = re.compile(r"/bazel_skylib[\w.~+]*/lib/")
 # A `fail()` that says one of these is about the code that raised it. Any other is about what that code was given.
 ABOUT_BAZEL = re.compile(r"[Bb]azel(?:'s)? (?:version|release|\d)|version of [Bb]azel|--(?:no)?incompatible_")
 ABOUT_ITSELF = re.compile(
@@ -131,7 +133,8 @@ def _owner_of_traceback(failure: Failure, steps: Sequence[Step], root: str | Non
     if innermost.kind is OwnerKind.BAZEL:
         # A rule set's macro chooses the built-in rule, but mostly passes on the arguments of the outermost file.
         return givers[-1 if WITHDRAWN.search(failure.cause) else 0] if givers else innermost
-    if failure.cause.startswith("Error in fail") and not ABOUT_BAZEL.search(failure.cause) and givers:
+    is_refusal = failure.cause.startswith("Error in fail") and not ABOUT_BAZEL.search(failure.cause)
+    if givers and (is_refusal or SKYLIB_HELPER.search(failure.traceback[-1].location.path)):
         return givers[-1]
     is_about_input = failure.cause.startswith(("Error in fail", "Error in read")) and _USERS_INPUT.search(failure.cause)
     return WORKSPACE if is_about_input else innermost

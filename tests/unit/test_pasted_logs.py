@@ -88,7 +88,7 @@ def test_an_error_and_its_consequence_get_one_message():
 ERROR: /registry/modules/ink/2.0/MODULE.bazel:9:1: name 'use_repo_rule' is not defined
 ERROR: Error computing the main repository mapping: error executing MODULE.bazel file for paper@1.0
 """
-    assert [ids_of(line) for line in log.splitlines()] == [["bazel-wrong-version"]] * 2
+    assert [ids_of(line) for line in log.splitlines()] == [["bazel-wrong-version"], []]
     assert ids_of(log) == ["bazel-wrong-version"]
 
 

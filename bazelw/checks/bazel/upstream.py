@@ -14,7 +14,7 @@ from bazelw.probes.build import SavedLog, Source
 
 _OTHERS_CODE = (OwnerKind.DEPENDENCY, OwnerKind.GENERATED)
 _TOOL = re.compile(r"bazel-out/[^/\s]+/bin/(external/[\w.~+-]+/)")
-_FRAME_IN_RUNFILES = re.compile(r'File "[^"]*\.runfiles/([\w.~+-]+)/')
+_FRAME_IN_RUNFILES = re.compile(r'File "[^"]*\.runfiles/(?:_main/\.\./)?([\w.~+-]+)/')
 _FRAME_OF_TOOL = re.compile(r'File "[^"]*(?:\.runfiles|external)/')
 _CRATE = re.compile(r"__(?P<name>[\w-]+)-(?P<version>\d+\.\d+\.\d+)")
 

@@ -70,7 +70,7 @@ def wrong_version(suspicion: Suspicion, source: Source) -> Finding | None:
 def _is_ordinary_mistake(suspicion: Suspicion) -> bool:
     failure, name = suspicion.failure, suspicion.captured.get("name", "")
     if "parameter" in suspicion.captured and not mismatch.span_of(suspicion):
-        return "did you mean" in suspicion.evidence
+        return failure.owner.is_users or "did you mean" in suspicion.evidence
     if "check failed" in suspicion.evidence:
         return any("not compatible with module" in line for line in failure.context)  # That line has been answered.
     # Outside its kind of file, such a name is undefined in every release.

@@ -11,7 +11,7 @@ from bazelw.model.failure import Failure, Kind, Location, Phase, Step
 from bazelw.model.label import Label, Repo
 from bazelw.model.owner import BAZEL, WORKSPACE, Owner, OwnerKind
 from bazelw.model.suspicion import Suspicion
-from bazelw.parse.ownership import ABOUT_BAZEL, ABOUT_ITSELF, WITHDRAWN, owner_of_path
+from bazelw.parse.ownership import ABOUT_BAZEL, ABOUT_ITSELF, SKYLIB_HELPER, WITHDRAWN, owner_of_path
 
 _BAZELS_TYPE = re.compile(
     r"\w*ctx|\w+_common|actions|\w*[Cc]onfiguration|native|attr|config|testing|fragments|Label|File|path|depset"
@@ -41,7 +41,6 @@ _SAYS_TOO_NEW = re.compile(
     r"|(?:requires?|needs|only (?:supported|available|works) (?:in|on|with)) (?:at least )?[Bb]azel"
     r"|[Bb]azel (?:version )?[\d.x]+(?:\+| or (?:later|newer|higher|above|greater))"
 )
-_SKYLIB_HELPER = re.compile(r"/bazel_skylib[\w.~+]*/lib/")
 IN_A_CYCLE = r"(?:\.->|\|  |`--) "
 # From this release on, @bazel_tools only shrinks.
 _TOOLS_SHRINK = (8,)
@@ -220,8 +219,7 @@ def _of_crash(found: Mismatch, steps: tuple[Step, ...], suspicion: Suspicion) ->
         return None
     if suspicion.failure.traceback and suspicion.failure.owner.kind in (OwnerKind.WORKSPACE, OwnerKind.BAZEL):
         return None
-    # Skylib's functions for paths, versions and the like fail over what they are given.
-    if caller and not caller.owner.is_users and _SKYLIB_HELPER.search((steps[-1].location or Location("")).path):
+    if caller and not caller.owner.is_users and SKYLIB_HELPER.search((steps[-1].location or Location("")).path):
         return Mismatch(caller)
     return None if caller and caller.owner.is_users and _BAD_ARGUMENT.search(evidence) else found
 

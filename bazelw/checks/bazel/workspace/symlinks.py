@@ -9,7 +9,7 @@ from bazelw.model.finding import Finding
 from bazelw.model.suspicion import Suspicion
 from bazelw.probes.build import Build, Source
 
-_LINK_IN_CHAIN = re.compile(r"/bazel-[\w.-]+|/execroot/")
+_LINK_IN_CHAIN = re.compile(r"/bazel-(?:bin|out|testlogs)\b|/bazel-[\w.-]+/(?:external|bazel-)|/execroot/|/_bazel_\w+/")
 
 
 def stale_symlink(suspicion: Suspicion, source: Source) -> Finding | None:

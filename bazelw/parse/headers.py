@@ -21,7 +21,7 @@ class Header(Enum):
 
 _ANY = "|".join(f"(?P<{header.name}>{header.value})" for header in Header)
 _AT_START = re.compile(_ANY)
-_AFTER_PREFIX = re.compile(rf"(?<![\w\"'=-])(?:{_ANY})")
+_AFTER_PREFIX = re.compile(rf"(?<![\w\"'=-])(?<!LLVM )(?:{_ANY})")
 # Looking for plain text first is far quicker than the search after a prefix.
 _HINT = re.compile("|".join(re.escape(text) for header in Header for text in required_texts(header.value)))
 _AFTER_TOOL_OUTPUT = re.compile(r"(?P<ERROR>ERROR: /\S+:\d+:\d+: )")

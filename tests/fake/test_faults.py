@@ -24,7 +24,8 @@ def sabotaged(user, patch, *args):
         "from bazelw.checks.machine import resources as r; r.compiler_out_of_memory = boom",
         "from bazelw.parse import parser; parser.parse = boom",
         "from bazelw.report import blocks; blocks.show = boom",
-        "import time; from bazelw.checks.machine import resources as r; r.compiler_out_of_memory = lambda *_: time.sleep(100)\n"
+        "import time; from bazelw.checks.machine import resources as r\n"
+        "r.compiler_out_of_memory = lambda *_: time.sleep(100)\n"
         "from bazelw.diagnose import engine; engine._CHECK_SECONDS = 0.1",
         "import os; os.pipe = lambda: os.close(-1)",
         "import sys; sys.modules['psutil'] = None",

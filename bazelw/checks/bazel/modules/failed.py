@@ -148,7 +148,8 @@ def not_in_this_version(suspicion: Suspicion, source: Source) -> Finding | None:
     place = found.user.location
     finding = Finding(facts={"lacked": found.lacked, "where": source.shown(place) if place else None}, location=place)
     if not (provider := _provider(found, suspicion, source)):
-        return finding.as_case("extension") if "tag_attribute" in suspicion.captured and not source.graph else None
+        is_untraceable = "holder_kind" in suspicion.captured or not source.graph
+        return finding.as_case("extension") if "tag_attribute" in suspicion.captured and is_untraceable else None
     finding, subject = finding.as_case(dependency=str(provider)), f"{provider.name} {found.lacked}"
     if provider.owner.kind is OwnerKind.BAZEL and "@bazel_tools//" in found.lacked:
         successor = _successor(found.lacked)

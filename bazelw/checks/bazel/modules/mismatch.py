@@ -98,7 +98,8 @@ def read(suspicion: Suspicion) -> Mismatch | None:
     if Label.all_in(suspicion.evidence, after=IN_A_CYCLE):
         return of_cycle(failure)
     steps = _with_rule_set(failure.steps_to(suspicion.evidence), captured.get("implied", ""))
-    if not steps and ("label" in captured or "target" in captured):
+    is_placed_later = any(later.location for later in failure.consequences)
+    if not steps and not is_placed_later and ("label" in captured or "target" in captured):
         steps = (Step(WORKSPACE),)  # Bazel names no file for a load in WORKSPACE.
     if not (outside := [step for step in steps if step.owner.kind is not OwnerKind.BAZEL]):
         return None

@@ -76,7 +76,8 @@ def _facts_of(suspicion: Suspicion, case: Case) -> Facts:
     """What fills the placeholders before any check has run."""
     failure = suspicion.failure
     output = re.match(r"(?:Linking|Compiling) (?!of )(\S+)", failure.description)
-    facts = {"target": "the target", "owner": str(failure.owner), **suspicion.remedy.facts, **case.facts}
+    whose = {"target": "the target", "owner": str(failure.owner), "maker": failure.owner.maker}
+    facts = {**whose, **suspicion.remedy.facts, **case.facts}
     if target := failure.target or (output[1] if output else ""):
         facts["target"] = str(target)
     if suspicion.symbols:

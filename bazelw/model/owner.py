@@ -50,6 +50,15 @@ class Owner:
     def is_users(self) -> bool:
         return self.kind is OwnerKind.WORKSPACE
 
+    @property
+    def has_releases(self) -> bool:
+        return self.kind is OwnerKind.DEPENDENCY or (self.kind is OwnerKind.GENERATED and bool(self.module))
+
+    @property
+    def maker(self) -> str:
+        """What to upgrade. For a generated repository, that is the module whose extension wrote its files."""
+        return self.module or str(self)
+
     def __str__(self) -> str:
         if self.kind is OwnerKind.WORKSPACE:
             return "the workspace"

@@ -67,4 +67,4 @@ def _of_release(owner: Owner, source: Source) -> Finding | None:
     if owner.kind not in _OTHERS_CODE:
         return None
     module = source.graph.modules.get(owner.module) if owner.module and source.graph else None
-    return None if module and module.folder else Finding(facts={"dependency": owner.module or str(owner)})
+    return None if module and module.folder else Finding(facts={"dependency": owner.maker})

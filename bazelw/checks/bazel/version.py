@@ -10,7 +10,7 @@ from bazelw.checks.bazel.modules import mismatch, releases
 from bazelw.knowledge import flags
 from bazelw.knowledge.starlark_api import Age
 from bazelw.model.finding import Finding
-from bazelw.model.owner import Owner, OwnerKind
+from bazelw.model.owner import Owner
 from bazelw.model.suspicion import Suspicion
 from bazelw.probes.build import Build, Source
 from bazelw.system.words import listing
@@ -55,10 +55,10 @@ def wrong_version(suspicion: Suspicion, source: Source) -> Finding | None:
     else:
         age = next((age for age, signs in _SIGNS.items() if re.search(signs, failure.text)), Age.UNKNOWN)
     owner = Owner.of_module(module) if module else failure.owner
-    is_dependency = owner.kind is OwnerKind.DEPENDENCY and bool(module or failure.location or failure.traceback)
+    is_dependency = bool(module or failure.location or failure.traceback) and owner.has_releases
     too_old = "dependency-too-old" if is_dependency else "too-old"
     case = {Age.TOO_OLD: too_old, Age.TOO_NEW: "too-new"}.get(age, "")
-    found = Finding(case, {"project": str(owner) if is_dependency else None})
+    found = Finding(case, {"project": owner.maker if is_dependency else None})
     if not isinstance(source, Build):
         return found
     found = found.as_case("pin-unmet" if source.is_pin_unmet else "", running=describe(source))

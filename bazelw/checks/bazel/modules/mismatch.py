@@ -130,6 +130,8 @@ def _is_cause(suspicion: Suspicion) -> bool:
     is_plain_error = not suspicion.captured and re.match(r"Error(?: in \w+)?: ", suspicion.evidence)
     if failure.kind is Kind.PRINTED or (is_plain_error and not failure.traceback):
         return False
+    if re.search("of module '[^']+' failed", suspicion.evidence) and any(".bzl" in line for line in failure.context):
+        return False  # An earlier error has said why.
     # A package that failed to load lacks all its later targets.
     return not target or not any(line.startswith("ERROR") and target not in line for line in failure.context)
 

@@ -96,6 +96,7 @@ LIVE = {
 
 # `name_in_log(suspicion, log)` has only the text, and perhaps the command.
 SAVED = {
+    "server_terminated": "machine.resources",
     "undefined_config": "bazel.command.configs",
     "relative_label": "bazel.command.patterns",
     "command_option_misplaced": "bazel.command.placement",

@@ -18,8 +18,8 @@ _MOST_MESSAGES = 2000
 _CHUNK = 1 << 14
 _LONG_WARNING = re.compile(r"Usage: bazel|Remote Cache:$|no longer being read")
 _SHELL_ECHO = re.compile(r"(?:[$+]+ |##\[group\]|.{0,80}\$ )(?:Run )?\S*bazel")
-_FETCH_ERROR = re.compile(r"during the fetch of|fetching \w+ rule|Error downloading")
-_SAYS_WHY = re.compile(r"Error(?: in \w+)?: |Exception|no such package")
+_FETCH_ERROR = re.compile(r"during the fetch of|fetching \w+ rule|Error downloading|no such package '@[^']*':[ .…]*$")
+_SAYS_WHY = re.compile(r"Error(?: in \w+)?: |Exception|no such package '[^']*': \w")
 # An error whose first word was not copied with it.
 _CLIPPED_ERROR = re.compile(r"\s*(?:R?R?OR: )?(\S*\bBUILD(?:\.bazel)?:\d+:\d+: (?!in <toplevel>).*)")
 # An editor or a narrow window broke an error's first line here.
@@ -29,6 +29,8 @@ _CONTINUATION = re.compile(
     r"|(?:\[[^\]]{1,200}\] )?failed: \(Exit )"
 )
 _LONGEST_JOINED_HEADER = 4096
+# The user's own program may print anything. A line about a rule set's tool, such as Gazelle, is worth reading.
+_OF_A_RULE_SET = re.compile(r"/external/[\w.-]+[~+]|/[\w.-]+(?:\+\+|~~)\w+[+~]")
 _CRASH = "FATAL: bazel crashed"
 _DOWNLOAD_CAUSE = re.compile(r"\] to \S+: \S+ \S")
 _TEST_LOG_END = re.compile(rf"(?<!=){TEST_LOG_END.decode()}$")
@@ -76,6 +78,8 @@ class Parser:
         if self._is_saved_log:
             self._tests.take(line, is_output=is_skipped)
         if is_skipped:
+            if self._skipping is Header.PROGRAM and self._is_saved_log and _OF_A_RULE_SET.search(line):
+                self._append(line)
             return
         if line == "\0":  # Something was left out, so whose text follows is unknown.
             self._close()

@@ -136,3 +136,19 @@ Error in int: empty string
 """
     (diagnosis,) = diagnose_log(io.BytesIO(log.encode()), builtin.load(), {}, None)
     assert diagnosis.title.startswith("the error is in rules_ink")
+
+
+def test_of_a_programs_output_only_what_concerns_a_rule_sets_tool_is_read():
+    started, refusal = "INFO: Running command line: bazel-bin/a\n", "dyld[7]: missing LC_UUID load command in "
+    assert ids_of(f"{started}{refusal}/o/bin/external/gazelle+/cmd/gazelle\n") == ["macos-lc-uuid"]
+    assert ids_of(f"{started}{refusal}/opt/other\n") == []
+
+
+def test_an_error_that_was_cut_off_takes_its_cause_from_the_download_before_it():
+    assert ids_of(f"{MIRROR_DOWN}ERROR: no such package '@@ink+//': ...") == ["network-unreachable"]
+
+
+def test_a_dependencys_file_is_known_as_such_in_a_line_without_its_start():
+    log = ".../external/ink+/native.bzl:3:19: name 'ProtoInfo' is not defined"
+    (found,) = diagnose_log(io.BytesIO(log.encode()), builtin.load(), {}, None)
+    assert found.title.startswith("ink uses ProtoInfo")

@@ -13,7 +13,7 @@ from bazelw.catalogue.phrases import say
 from bazelw.model.change import Fix
 from bazelw.model.finding import Finding
 from bazelw.model.suspicion import Suspicion
-from bazelw.probes.build import Build
+from bazelw.probes.build import Build, SavedLog
 from bazelw.system import files, machine, oom
 from bazelw.system.words import gigabytes
 
@@ -38,6 +38,10 @@ def compiler_out_of_memory(suspicion: Suspicion, build: Build) -> Finding | None
     if not finding.fix or is_kernels_word or not _KILLED.search(suspicion.evidence):
         return finding
     return dataclasses.replace(finding.as_case("only-killed"), fix=dataclasses.replace(finding.fix, is_guess=True))
+
+
+def server_terminated_in_log(suspicion: Suspicion, log: SavedLog) -> Finding | None:
+    return None if any("crashed due to an internal error" in line for line in suspicion.failure.context) else Finding()
 
 
 def server_terminated(suspicion: Suspicion, build: Build) -> Finding | None:

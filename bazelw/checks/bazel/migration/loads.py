@@ -86,7 +86,7 @@ def _is_other_error(suspicion: Suspicion) -> bool:
 
 def _location(failure: Failure) -> Location | None:
     outside = [step.location for step in failure.steps if step.location and step.owner.kind is not OwnerKind.BAZEL]
-    return outside[-1] if outside and failure.traceback else failure.location
+    return outside[-1] if outside and (failure.traceback or not failure.location) else failure.location
 
 
 def _owner(failure: Failure, source: Source) -> Owner:

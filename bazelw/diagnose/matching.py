@@ -14,6 +14,7 @@ from bazelw.parse.symbols import SYMBOL_HINTS, missing_symbols
 from bazelw.system.patterns import required_texts
 
 _LONGEST_CAPTURE = 300
+_UNFILLED = frozenset({"%s", "%r", "{}"})
 compiled = functools.cache(re.compile)
 
 
@@ -47,7 +48,9 @@ def search(patterns: Iterable[str], failure: Failure) -> re.Match[str] | None:
     for pattern in patterns:
         texts = [text for text in required_texts(pattern) if text in failure.text]
         for line in failure.lines if texts else ():
-            if any(text in line for text in texts) and (found := compiled(pattern).search(line)):
+            found = compiled(pattern).search(line) if any(text in line for text in texts) else None
+            # A traceback quotes the call of fail() above its message, with no values filled in.
+            if found and _UNFILLED.isdisjoint(found.groupdict().values()):
                 return found
     return None
 

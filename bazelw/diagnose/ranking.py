@@ -34,6 +34,8 @@ def rank(diagnoses: Iterable[Diagnosis]) -> list[Diagnosis]:
 
 def _yields(diagnosis: Diagnosis, other: Diagnosis) -> bool:
     is_outranked = other.id in diagnosis.remedy.match.yields_to or _is_of_a_later_tier(diagnosis, other)
+    if diagnosis.offers_edit:  # Its check has seen the fault, so an error elsewhere does not explain it away.
+        return is_outranked and _are_one(diagnosis.failure, other.failure)
     return is_outranked and not _are_unrelated(diagnosis.failure, other.failure)
 
 
@@ -48,16 +50,23 @@ def _is_of_a_later_tier(diagnosis: Diagnosis, other: Diagnosis) -> bool:
     return remedy.tier is Tier.LAST or not has_no_tier
 
 
+def _are_one(first: Failure, second: Failure) -> bool:
+    return first == second or first in second.consequences or second in first.consequences
+
+
 def _are_unrelated(first: Failure, second: Failure) -> bool:
-    if first == second or first in second.consequences or second in first.consequences:
+    if _are_one(first, second):
         return False
     if first.target and second.target:
         return not first.target.may_be(second.target)
     # A warning, or text without its header, may be a part of any error.
     if not (first.kind.is_error and second.kind.is_error):
         return False
-    both_have_a_place = first.location and second.location
-    return first.location != second.location if both_have_a_place else first.kind.is_action != second.kind.is_action
+    if first.location and second.location:
+        return first.location != second.location
+    if first.own_line and second.own_line:
+        return first.own_line.path != second.own_line.path
+    return first.kind.is_action != second.kind.is_action
 
 
 def _share_a_message(first: Diagnosis, second: Diagnosis) -> bool:

@@ -12,7 +12,10 @@ if TYPE_CHECKING:
     from typing import NoReturn
 
 # A test keeps this in step with pyproject.toml.
-DEPENDENCIES = ("msgspec", "platformdirs", "psutil", "rich", "tomli", "webencodings")
+DEPENDENCIES = (
+    *("msgspec", "platformdirs", "psutil", "rich", "tomli", "webencodings"),
+    *("tree_sitter", "tree_sitter_go", "tree_sitter_java", "tree_sitter_kotlin"),
+)
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 ROOT = os.path.dirname(_PACKAGE)

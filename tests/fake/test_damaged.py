@@ -123,4 +123,5 @@ def test_ctrl_c_while_bazelw_is_being_imported(user, clone):
 
 def test_every_dependency_is_looked_for():
     declared = tomli.loads((CLONE / "pyproject.toml").read_text())["project"]["dependencies"]
-    assert sorted(DEPENDENCIES) == sorted(re.match(r"[\w-]+", requirement)[0] for requirement in declared)
+    folders = [re.match(r"[\w-]+", requirement)[0].replace("-", "_") for requirement in declared]
+    assert sorted(DEPENDENCIES) == sorted(folders)

@@ -82,7 +82,7 @@ CASES = {
         program(MAIN) | {".bazelrc": "build --repo_env=CC=acme-cc\n"},
         "build //:app",
         1,
-        [".bazelrc:1 asks for CC=acme-cc"],
+        ["no C compiler (acme-cc)", ".bazelrc:1 sets --repo_env=CC=acme-cc"],
     ),
     "unmet pin": (
         {".bazelversion": "7.1.0", "BUILD": "x = {}.merge()"},

@@ -104,4 +104,4 @@ def test_a_compiler_that_works_only_under_bazel_leaves_the_fix_unknown(real):
     assert "does not give the same error" in said
     assert "Change --cxxopt=-std=c++14 to --cxxopt=-std=c++17 in .bazelrc:1" in said
     said = real.write(program(USES_ZLIB)).explains("build", *flags, "//:app").said
-    assert ("does not compile a small program" in said, "finds no library" in said) == (True, False)
+    assert ("checked nothing: " in said, "finds no library" in said) == (True, False)

@@ -40,3 +40,9 @@ def test_only_the_earliest_tier_speaks_whatever_the_order():
 def test_a_later_tier_speaks_of_another_failure():
     found = [of_target("early", "//:a"), of_target("late", "//:b", match=Match(tier=Tier.LAST))]
     assert rank(found) == found
+
+
+def test_an_error_with_no_place_does_not_silence_an_edit_for_another():
+    unplaced = diagnosis(name="early", failure=error("a glob is empty"))
+    late = diagnosis(edit(b"x"), name="late", failure=error("a label is wrong"), match=Match(tier=Tier.COMMON))
+    assert rank([unplaced, late]) == [unplaced, late]

@@ -17,6 +17,7 @@ THEMES = {
     "deps": "Missing deps",
     "go": "Go",
     "host": "This machine",
+    "imports": "Missing imports",
     "java": "Java, Kotlin and Maven",
     "js": "JavaScript and TypeScript",
     "link": "Links",

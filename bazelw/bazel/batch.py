@@ -45,6 +45,18 @@ class Batch:
             self.answer()
         return [known[question] for question in questions]
 
+    def each(self, work: Callable[[_Question], _Answer], items: Iterable[_Question]) -> list[_Answer]:
+        """Goes on past an item that is postponed, so that the questions of all share a call."""
+        results, is_postponed = [], False
+        for item in items:
+            try:
+                results.append(work(item))
+            except Postponed:
+                is_postponed = True
+        if is_postponed:
+            raise Postponed
+        return results
+
     def has(self, answer_all: Callable[..., Any], question: Hashable) -> bool:
         return question in self._answers.get(answer_all, ())
 

@@ -1,15 +1,19 @@
-"""Java's versions, and its strict deps."""
+"""Java's versions, its strict deps, and the attributes of its rules."""
 
 from __future__ import annotations
 
+import os
 import re
 
 from bazelw.bazel import query, relations
-from bazelw.deps import edges
+from bazelw.deps import edges, jvm, mending
+from bazelw.deps.languages import java
+from bazelw.model.change import Level
 from bazelw.model.finding import Finding
 from bazelw.model.label import Label
 from bazelw.model.suspicion import Suspicion
 from bazelw.probes.build import Build, SavedLog, Source
+from bazelw.project.plans import rules
 from bazelw.system.words import listing
 
 _CLASS_VERSION_OF_JAVA_0 = 44
@@ -55,9 +59,12 @@ def strict_deps(suspicion: Suspicion, build: Build) -> Finding | None:
     owners = [
         each for each in query.rules(build.client, reached or ()) if each.label not in (user, *rule.labels("deps"))
     ]
-    if not owners:
+    # The class itself leads to the rule that generates it, which the compiler does not name.
+    edge = mending.finding(build, failure, java) if found.facts["proto"] else None
+    if not edge or not edge.fix:
+        edge = edges.missing_edge(build, rule, owners[:1], owners[1:]) if owners else None
+    if not edge:
         return found
-    edge = edges.missing_edge(build, rule, owners[:1], owners[1:])
     return edge.as_case("found", rule=found.facts["rule"], code=found.facts["code"])
 
 
@@ -79,3 +86,27 @@ def _by_the_text(suspicion: Suspicion) -> tuple[Finding, Label | None, list[Labe
         "repository": str(user.repo),
     }
     return Finding("named" if user.repo.is_main else "of-dependency", facts), user, plain
+
+
+def test_class(suspicion: Suspicion, build: Build) -> Finding | None:
+    """The class is evident if the rule has one source, or one that is named like a test."""
+    rule = next(iter(build.project.failed_rules(suspicion.failure)), None)
+    sources = [label for label in rule.labels("srcs") if label.name.endswith((".java", ".kt"))] if rule else []
+    sources = [label for label in sources if "Test" in os.path.basename(label.name)] or sources
+    if not rule or len(sources) != 1 or not rule.label.repo.is_main:
+        return Finding()
+    package, simple = jvm.read(build, sources[0].path).package, os.path.splitext(os.path.basename(sources[0].name))[0]
+    if (name := f"{package}.{simple}".lstrip(".")) == suspicion.captured["name"]:
+        return Finding()
+    plan = build.project.plan(lambda draft: rules.set_in_rule(draft, rule, "test_class", name))
+    return Finding("known", {"meant": name, "place": build.shown(rule.location)}, plan.fix(), notes=plan.notes)
+
+
+def deps_without_srcs(suspicion: Suspicion, build: Build) -> Finding | None:
+    """`exports` serves whoever uses the rule, at compile time and at run time. A program has no such users."""
+    rule = next(iter(build.project.failed_rules(suspicion.failure)), None)
+    if not rule or not rule.label.repo.is_main:
+        return None
+    attribute = "runtime_deps" if rule.is_program or rule.is_test else "exports"
+    plan = build.project.plan(lambda draft: rules.rename_attribute(draft, rule, "deps", attribute))
+    return Finding(facts={"attribute": attribute}, fix=plan.fix(level=Level.UNSAFE_EDIT), notes=plan.notes)

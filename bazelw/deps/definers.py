@@ -21,10 +21,11 @@ _LARGEST_SOURCE = 1 << 24
 
 @dataclass(frozen=True)
 class Definers:
-    """The libraries that define a symbol. `doubt` says why another may be meant."""
+    """The libraries that define a symbol. `doubt` says why another may be meant. `unlisted` sources define it too."""
 
     libraries: list[Rule]
     doubt: str = ""
+    unlisted: Sequence[str] = ()
 
     @property
     def is_certain(self) -> bool:
@@ -50,10 +51,11 @@ def _definers_in(build: Build, paths: list[str], is_whole: bool) -> Definers:
         path: build.project.rules_listing(build.project.label_of(path), ["srcs"]) for path in paths[:_MOST_SOURCES]
     }
     libraries = {rule.label: rule for rules in listers.values() for rule in rules if rule.kind.endswith("library")}
-    doubts = [say("defined-in-no-rule", file=build.shown(path)) for path in listers if not listers[path]]
+    unlisted = [path for path in listers if not listers[path]]
+    doubts = [say("defined-in-no-rule", file=build.shown(path)) for path in unlisted]
     if len(paths) > _MOST_SOURCES:
         doubts.append(say("defined-often", count=len(paths)))
-    return Definers(list(libraries.values()), next(iter(doubts), "" if is_whole else say("too-costly")))
+    return Definers(list(libraries.values()), next(iter(doubts), "" if is_whole else say("too-costly")), unlisted)
 
 
 def _sources_defining(build: Build, symbols: list[str]) -> dict[str, tuple[list[str], bool]]:

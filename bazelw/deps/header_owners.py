@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import glob
 import os
 import re
 from dataclasses import dataclass, replace
 
 from bazelw.bazel.query import Rule
 from bazelw.catalogue.phrases import say
-from bazelw.model.label import Label, Repo
+from bazelw.deps import index, repositories
+from bazelw.model.label import Label
 from bazelw.probes.build import Build
-from bazelw.project.tree import Tree
 from bazelw.system import files
 
 PUBLIC = ("hdrs", "textual_hdrs")
 _MOST_FILES = 50
-_MOST_OF_OTHERS = 6  # Each costs a call of Bazel.
 _DIRECTIVE = re.compile(r'(?m)^[ \t]*#[ \t]*(\w+)[ \t]*(?:"([^"\n]+)"|(\w*))')
 _COMMENT = re.compile(r"(?s)/\*.*?\*/")
 
@@ -58,7 +56,8 @@ def providers(build: Build, header: str, includer: str) -> list[Provider]:
         doubt = say("many-namesakes", count=_MOST_FILES)
     if found := [replace(provider, doubt=doubt) for provider in own if header in _spellings(provider)]:
         return found
-    others = [provider for file in _in_other_repositories(build, header) for provider in _of_file(build, file)]
+    foreign = repositories.files_ending_with(build, [header], depth=2)
+    others = [provider for file in foreign for provider in _of_file(build, file)]
     if found := [replace(provider, doubt=doubt) for provider in others if header in _spellings(provider)]:
         return found
     return [
@@ -89,36 +88,6 @@ def _of_file(build: Build, file: Label | None) -> list[Provider]:
 def _spellings(provider: Provider) -> set[str]:
     rule, path = provider.rule, provider.file.path
 
-    def below(folder: str) -> str:
-        start = folder.lstrip("/") if folder.startswith("/") else os.path.join(rule.label.package, folder)
-        return os.path.relpath(f"/{path}", f"/{start}")
-
     stripped, prefix = rule.string("strip_include_prefix"), rule.string("include_prefix")
-    renamed = [os.path.normpath(os.path.join(prefix, below(stripped)))] if stripped or prefix else []
-    return {path, *map(below, rule.strings("includes")), *renamed}
-
-
-def _in_other_repositories(build: Build, header: str) -> list[Label]:
-    """In those that are fetched and that the workspace can name, at most two folders down."""
-    external = f"{build.output_base.path}/external" if build.output_base else ""
-    found = []
-    for name, repo in _visible_repositories(build, external).items() if external else ():
-        top = Tree(f"{external}/{name}")
-        patterns = (f"{glob.escape(top.root)}/{'*/' * depth}{glob.escape(header)}" for depth in range(3))
-        for path in (path for pattern in patterns for path in glob.glob(pattern)):
-            if label := top.label_of(path):
-                found.append(replace(label, repo=repo))
-    return found[:_MOST_OF_OTHERS]
-
-
-def _visible_repositories(build: Build, external: str) -> dict[str, Repo]:
-    """By folder, under the names that the workspace has for them."""
-    graph, found = build.project.graph, {}
-    for folder in filter(lambda name: not name.startswith("@"), files.list_folder(external)):
-        repo = Repo(folder)
-        dependency = graph and not repo.extension and graph.root.dependency(repo.module)
-        if dependency and dependency.repo_name:
-            found[folder] = Repo(dependency.repo_name)
-        elif folder == repo.apparent_name or (graph and repo.apparent_name in graph.root.visible_names()):
-            found[folder] = Repo(repo.apparent_name)
-    return found
+    renamed = [index.as_imported(rule, path, stripped, prefix)] if stripped or prefix else []
+    return {path, *(index.as_imported(rule, path, folder, "") for folder in rule.strings("includes")), *renamed}

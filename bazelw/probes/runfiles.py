@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from bazelw.model.failure import Failure
+from bazelw.model.failure import Failure, Kind
 from bazelw.model.label import Label
 from bazelw.probes.build import Build
 from bazelw.system import files
@@ -25,7 +25,9 @@ _NOT_OPENED = [
         rf"(?i:cannot|can't|could not|couldn't|failed to|unable to) open(?: file)?:? ['\"]?{_PATH}",
     )
 ]
-_PYTHON_FRAME = re.compile(r'\s*File "([^"<]+)", line \d')
+# As Python writes it, or as pytest does.
+_PYTHON_FRAME = re.compile(r'(?:\s*File ")?([^"<\s][^"<:]*\.py)(?:", line |:)(\d{1,9})\b')
+_PROGRAM = re.compile(r"/(bazel-out/[^\s\"]+?)\.runfiles/")
 _IN_RUNFILES = re.compile(r"\.runfiles/[^/]+/(.+)")
 
 
@@ -69,19 +71,24 @@ def wanted_by(build: Build, failure: Failure) -> Iterator[Unopened]:
             yield Unopened(path if path in (opened, name) else name, path, _lists(listed, path))
 
 
-def importing_file(build: Build, failure: Failure, error: str) -> str:
-    """The innermost file of the Python traceback above a line, from the root. Empty unless it is the workspace's."""
-    above = itertools.takewhile(lambda line: line.strip() != error, failure.output)
-    frames = [found[1] for line in above if (found := _PYTHON_FRAME.match(line))]
-    inside = _IN_RUNFILES.search(frames[-1]) if frames else None
-    path = inside[1] if inside else "".join(frames[-1:]).removeprefix(f"{build.root}/")
-    return path if not os.path.isabs(path) and files.is_file(f"{build.root}/{path}") else ""
+def innermost_source(build: Build, failure: Failure, error: str) -> tuple[str, int]:
+    """The innermost file of the Python traceback above a line, from the root, and its line. Empty for another's."""
+    above = itertools.takewhile(lambda line: line != error, failure.output)
+    if not (frames := [found for line in above if (found := _PYTHON_FRAME.match(line))]):
+        return "", 0
+    inside = _IN_RUNFILES.search(frames[-1][1])
+    path = os.path.normpath(inside[1] if inside else frames[-1][1].removeprefix(f"{build.root}/"))
+    is_own = not path.startswith(("/", "../")) and files.is_file(f"{build.root}/{path}")
+    return (path, int(frames[-1][2])) if is_own else ("", 0)
 
 
-def lacks(failure: Failure, path: str) -> bool:
-    """Whether a file of the workspace is known to be missing from the test's runfiles."""
-    manifest = _manifest(failure.path, failure.target) if failure.target else None
-    return manifest is not None and not _lists(files.read_text(manifest, _LARGEST_MANIFEST), path)
+def manifest_text(build: Build, failure: Failure) -> str:
+    """The list of the runfiles of the test or the tool that failed. Empty if it cannot be seen."""
+    if failure.kind is Kind.TEST and failure.target:
+        return files.read_text(_manifest(failure.path, failure.target) or "", _LARGEST_MANIFEST)
+    program, roots = _PROGRAM.search(failure.text), build.output_base.execroots if build.output_base else []
+    paths = [f"{root}/{program[1]}.runfiles_manifest" for root in roots] if program else []
+    return "".join(files.read_text(path, _LARGEST_MANIFEST) for path in paths)
 
 
 def _lists(manifest: str, path: str) -> bool:

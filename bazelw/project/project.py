@@ -16,6 +16,7 @@ from bazelw.model.label import Label
 from bazelw.project import modules, registry_access, workspace_file
 from bazelw.project.edit.draft import Draft, TooCostlyError
 from bazelw.project.edit.layout import NoEditError
+from bazelw.project.history import History
 from bazelw.project.modules import Graph
 from bazelw.project.plan import Plan
 from bazelw.project.plans import rules
@@ -62,9 +63,10 @@ class Project(Tree):
         query.rules(self._client, dict.fromkeys(each.whole_package for each in labels if each and each.repo.is_main))
 
     def rules_listing(self, file: Label | None, attributes: Iterable[str]) -> list[Rule]:
-        """The rules of its package that have it in one of these attributes, also through a filegroup."""
+        """The rules of its package that have it in one of these attributes, also through a filegroup or its maker."""
         beside = self.rules_beside(file) if file else []
         names = {file, *(rule.label for rule in beside if rule.kind == "filegroup" and file in rule.labels("srcs"))}
+        names |= {rule.label for rule in beside if rule.kind == "genrule" and file in rule.outputs}
         return [
             rule
             for rule in beside
@@ -109,6 +111,10 @@ class Project(Tree):
         if not folder.listing.is_whole or len(folder.build_files) > _MOST_PACKAGES:
             return []
         return [Label(self.package_of(path) or "", "all") for path in folder.build_files]
+
+    @cached_property
+    def history(self) -> History:
+        return History(self.root, seconds=60 if self.is_thorough else 1)
 
     # Dependencies, from the disk.
 
@@ -159,7 +165,7 @@ class Project(Tree):
 
         def planner(draft: Draft) -> None:
             for entry in entries:
-                rules.add_to_rule(draft, rule.location.path, rule.label.name, rule.kind, attribute, entry)
+                rules.add_to_rule(draft, rule, attribute, entry)
 
         return self.plan(planner).fix(
             say("with-entries", entries=listing(entries), attribute=attribute, rule=rule.label)

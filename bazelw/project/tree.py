@@ -124,6 +124,13 @@ def texts(paths: Iterable[str], holding: str) -> Iterator[tuple[str, str]]:
             yield path, text
 
 
+def _grouped(paths: Iterable[str], part: int) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for path in paths:
+        groups.setdefault(path.rsplit("/", 2)[part], []).append(path)
+    return groups
+
+
 class Tree:
     """What the files of a repository say without Bazel. All are listed only if it `is_thorough`."""
 
@@ -138,9 +145,24 @@ class Tree:
     def paths(self) -> list[str]:
         return self.listing.paths
 
-    @property
+    @cached_property
     def build_files(self) -> list[str]:
         return [path for path in self.paths if os.path.basename(path) in workspace.BUILD_FILES]
+
+    def named(self, name: str) -> list[str]:
+        """The files of that name, in any folder."""
+        return self._by_name.get(name, [])
+
+    def in_folders_named(self, name: str) -> list[str]:
+        return self._by_folder_name.get(name, [])
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        return _grouped(self.paths, part=-1)
+
+    @cached_property
+    def _by_folder_name(self) -> dict[str, list[str]]:
+        return _grouped(self.paths, part=-2)
 
     def build_file(self, package: str) -> str | None:
         return workspace.build_file(self.root, package)

@@ -47,14 +47,14 @@ class Offering:
     def _goes_with(self, offer: Offer, chosen: Sequence[Applied]) -> bool:
         fixes = [applied.fix for applied in chosen]
         if any(fix.writes_files for fix in fixes):
-            return offer.is_edit and editing.joined([*fixes, *offer.fixes]) is not None
+            return bool(offer.fixes) and offer.is_edit and editing.joined([*fixes, *offer.fixes]) is not None
         # After a replacement, the other diagnoses are of the command as it was.
         return not any(fix.replacement for fix in fixes)
 
     def _ask(self, offer: Offer, current: Examined) -> Sequence[Fix]:
         shown = _shown(offer, current)
         blocks.show(messages.asking(shown, current.build.root))
-        if offer.is_edit:
+        if offer.fixes and offer.is_edit:
             return offer.fixes if consent.ask_to_edit() else ()
         if offer.fixes:
             return offer.fixes if consent.ask(current.build.client.bazel.root, shown.id) else ()

@@ -44,7 +44,7 @@ class Offer:
 
     @property
     def is_edit(self) -> bool:
-        return _are_edits(self.fixes)
+        return _are_edits(self.fixes or self.diagnosis.choices)
 
 
 def obstacle(attempt: Attempt, so_far: SoFar, rules: Rules, is_edit: bool = False) -> Obstacle | None:
@@ -79,7 +79,8 @@ def _offer(diagnosis: Diagnosis, attempt: Attempt, so_far: SoFar, rules: Rules) 
         return None
     if candidates:
         return Offer(diagnosis, candidates[0], must_ask=True)
-    if _are_offered(diagnosis.choices) and not obstacle(attempt, so_far, rules):
+    choices = [choice for choice in diagnosis.choices if not choice.writes_files or choice not in so_far.tried]
+    if _are_offered(choices) and not obstacle(attempt, so_far, rules, _are_edits(choices)):
         return Offer(diagnosis, (), must_ask=True)
     return None
 

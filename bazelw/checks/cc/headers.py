@@ -59,9 +59,9 @@ def header_in_no_rule(suspicion: Suspicion, build: Build) -> Finding | None:
 
     def plan_edits(draft: Draft) -> None:
         for header, (rule, attribute) in homes.items():
-            rules.add_to_rule(draft, rule.location.path, rule.label.name, rule.kind, attribute, header.name)
+            rules.add_to_rule(draft, rule, attribute, header.name)
             if edges.is_lacking_and_free(build, user, rule):
-                edges.add_dep(draft, user, rule.label)
+                edges.Entry(user, "deps", rule.label).add_to(draft)
 
     (rule, attribute), plan = homes[file], build.project.plan(plan_edits)
     facts |= {"name": file.name, "attribute": attribute, "rule": str(rule.label), "place": build.shown(rule.location)}

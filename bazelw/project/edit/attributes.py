@@ -41,6 +41,37 @@ def add_to_list(source: Source, call: Call, attribute: str, value: str) -> bytes
     raise NoEditError(f"`{attribute}` of {rule} is not written out there, and other rules may share it")
 
 
+def remove_from_list(source: Source, brackets: ast.List, index: int) -> bytes:
+    """A comment at the end of its own line goes with it."""
+    data, element = source.data, brackets.elts[index]
+    layout.refuse_if_kept(source, element, f"line {element.lineno}")
+    start, end = source.start(element), source.end(element)
+    rest = data[end : layout.next_line(data, end)]
+    if layout.starts_line(data, start) and not rest.partition(b"#")[0].strip(b", \t\r\n"):
+        return layout.spliced(data, [(layout.line_start(data, start), end + len(rest), b"")])
+    if index and not rest.startswith(b","):
+        return layout.removed(source, element, source.end(brackets.elts[index - 1]))
+    return layout.spliced(data, [(start, end + len(rest) - len(rest.removeprefix(b",").lstrip(b" ")), b"")])
+
+
+def set_argument(source: Source, call: Call, name: str, text: str) -> bytes:
+    layout.refuse_if_kept(source, call.node, call.name or call.function)
+    if not (written := call.argument(name)):
+        return add_argument(source, call, name, layout.quoted(source, text))
+    if starlark.string(written) is None:
+        raise NoEditError(f"`{name}` of {call.name} is not written out")
+    return replace_literals(source, {written: text})
+
+
+def rename_argument(source: Source, call: Call, old: str, new: str) -> bytes:
+    keyword = next((keyword for keyword in call.node.keywords if keyword.arg == old), None)
+    if not keyword or call.argument(new):
+        raise NoEditError(f"{call.name} does not have `{old}` alone")
+    layout.refuse_if_kept(source, keyword, f"`{old}` of {call.name}")
+    start = source.start(keyword)
+    return layout.spliced(source.data, [(start, start + len(old), new.encode())])
+
+
 def add_argument(source: Source, call: Call, name: str, value: bytes) -> bytes:
     if call.has_unpacking:
         raise NoEditError(f"{call.name or call.function} takes arguments from elsewhere")

@@ -1,7 +1,9 @@
 """Labels that have moved, or that have a typo."""
 
 import ast
-import re
+import functools
+import os
+from collections.abc import Callable
 
 from bazelw.model.label import Label
 from bazelw.project import starlark
@@ -55,15 +57,57 @@ def correct(draft: Draft, path: str, package: str, wrong: Label, right: Label) -
 
 def replace_everywhere(draft: Draft, new_labels: dict[str, str]) -> list[str]:
     """In every BUILD and .bzl file. Returns what is left for a person."""
+    return _rewrite(draft, list(new_labels), lambda text, package: new_labels.get(text))
+
+
+def follow(draft: Draft, old: Label, new: Label, is_whole_package: bool) -> list[str]:
+    """Every label of a target that has moved. With its whole package, those of its neighbours and files too."""
+
+    def new_text(text: str, package: str) -> str | None:
+        label = Label.parse(text, package) if text.startswith(_LABEL_STARTS) else None
+        if label == old:
+            return new.written_in(package)
+        is_neighbour = is_whole_package and label and label.whole_package == old.whole_package
+        return f"//{new.package}:{label.name}" if label and is_neighbour else None
+
+    return _rewrite(draft, [f"//{old.package}", f":{old.name}"], new_text)
+
+
+def rename_repository(draft: Draft, old: str, new: str) -> list[str]:
+    def new_text(text: str, package: str) -> str | None:
+        return text.replace(old, new, 1) if text.startswith(f"@{old}//") else None
+
+    return _rewrite(draft, [f"@{old}//"], new_text)
+
+
+def _rewrite(draft: Draft, mentions: list[str], new_text: Callable[..., str | None]) -> list[str]:
+    """`new_text` is given each string of the files that mention one of these, and the file's `package`."""
     left = []
-    mention = re.compile(b"|".join(re.escape(old.encode()) for old in new_labels))
-    for path, data in own_files.starlark_files(draft) if new_labels else []:
-        if mention.search(data):
+    for path, data in own_files.starlark_files(draft) if mentions else []:
+        if any(mention.encode() in data for mention in mentions):
+            in_folder = functools.partial(new_text, package=os.path.dirname(draft.name(path)))
             try:
-                draft.change(path, attributes.replace_strings, new_labels.get)
+                draft.change(path, attributes.replace_strings, in_folder)
             except NoEditError as error:
                 left.append(str(error))
     return left
+
+
+def drop(draft: Draft, path: str, package: str, file: Label) -> None:
+    """Takes a file out of every list of one BUILD file."""
+
+    def edit(source: Source) -> bytes:
+        lists = (node for node in ast.walk(source.tree) if isinstance(node, ast.List))
+        for brackets, index in ((each, at) for each in lists for at in range(len(each.elts))):
+            if as_read(starlark.string(brackets.elts[index]) or "", package) == file:
+                return attributes.remove_from_list(source, brackets, index)
+        return source.data
+
+    rules.refuse_if_shared(draft, path)
+    before = None
+    while before != draft.data(path):
+        before = draft.data(path)
+        draft.change(path, edit)
 
 
 def move_platforms(draft: Draft, graph: Graph | None, bazel_major: int) -> list[str]:

@@ -1,8 +1,10 @@
-"""Edits of one target's declaration. `path` is its BUILD file, and `kind` the class of the rule, if it is known."""
+"""Edits of one target's declaration. `path` is its BUILD file."""
 
 import ast
 import os
+from collections.abc import Callable
 
+from bazelw.bazel.query import Rule
 from bazelw.project import starlark
 from bazelw.project.edit import attributes, layout
 from bazelw.project.edit.draft import Draft
@@ -12,17 +14,34 @@ from bazelw.project.starlark import Call, Source
 _PRIVATE = "//visibility:private"
 
 
-def add_to_rule(draft: Draft, path: str, name: str, kind: str, attribute: str, value: str) -> None:
-    """A macro's call is edited only where it passes that attribute already."""
+def add_to_rule(draft: Draft, rule: Rule, attribute: str, value: str) -> None:
+    """A macro's call is edited only where it passes that attribute already, or the rule's sources, for a dep."""
 
     def edit(source: Source) -> bytes:
-        call = _declaration(source, name)
-        if call.function != kind and not call.argument(attribute):
-            raise NoEditError(f"{name} comes from the macro {call.function}(), which may not pass `{attribute}` on")
+        maker = rule.string("generator_name")
+        is_part = bool(maker) and not source.declaration(rule.label.name) and bool(rule.labels("srcs"))
+        call = _declaration(source, maker if is_part and source.declaration(maker) else rule.label.name)
+        is_passed_on = call.argument(attribute) or (attribute.endswith("deps") and call.argument("srcs"))
+        if call.function != rule.kind and not is_passed_on:
+            macro = f"the macro {call.function}()"
+            raise NoEditError(f"{call.name} comes from {macro}, which may not pass `{attribute}` on")
         return attributes.add_to_list(source, call, attribute, value)
 
-    refuse_if_shared(draft, path)
-    draft.change(path, edit)
+    refuse_if_shared(draft, rule.location.path)
+    draft.change(rule.location.path, edit)
+
+
+def set_in_rule(draft: Draft, rule: Rule, attribute: str, text: str) -> None:
+    _change(draft, rule, lambda source, call: attributes.set_argument(source, call, attribute, text))
+
+
+def rename_attribute(draft: Draft, rule: Rule, old: str, new: str) -> None:
+    _change(draft, rule, lambda source, call: attributes.rename_argument(source, call, old, new))
+
+
+def _change(draft: Draft, rule: Rule, edit: Callable[[Source, Call], bytes]) -> None:
+    refuse_if_shared(draft, rule.location.path)
+    draft.change(rule.location.path, lambda source: edit(source, _declaration(source, rule.label.name)))
 
 
 def show_rule(draft: Draft, path: str, name: str, entry: str) -> None:

@@ -7,9 +7,9 @@ import re
 from functools import partial
 
 from bazelw.catalogue.phrases import say
-from bazelw.checks import go
 from bazelw.checks.bazel.modules import origins, releases
 from bazelw.checks.bazel.modules.unseen import module_in
+from bazelw.deps.languages import go
 from bazelw.model.change import Level
 from bazelw.model.failure import Location
 from bazelw.model.finding import Finding

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import re
 from functools import partial
 
@@ -16,13 +17,19 @@ from bazelw.model.finding import Finding
 from bazelw.model.label import Repo
 from bazelw.model.owner import Owner, OwnerKind
 from bazelw.model.suspicion import Suspicion
-from bazelw.probes.build import Build, SavedLog, Source
+from bazelw.probes.build import Build, SavedLog, Source, once
 from bazelw.project.modules import Graph
-from bazelw.project.plans import dependencies
+from bazelw.project.plan import Plan
+from bazelw.project.plans import dependencies, labels
 from bazelw.system.words import nearest
 
 _ASKER = re.compile(r"(?:from|to the) repository '@@?([\w.~+-]+)'|requested from @@?([\w.~+-]+)")
 _MOST_NEW_VERSIONS = 3
+_USUAL_NAMES_OF_HUBS = {
+    "pip": ("pip", "pypi", "pip_deps", "py_deps"),
+    "maven": ("maven",),
+    "crate": ("crates", "crate_index"),
+}
 _HAS_INJECT_REPO = (7, 4)
 
 
@@ -41,7 +48,8 @@ def missing_bazel_dep(suspicion: Suspicion, build: Build) -> Finding | None:
     if module and (dependency := graph.root.dependency(module)):
         case = "dev-dependency" if dependency.repo_name == name else "other-name" if dependency.repo_name else "no-name"
         place = build.shown(Location(dependency.path, dependency.line))
-        return found.as_case(case, place=place, repo_name=dependency.repo_name)
+        found = found.as_case(case, place=place, repo_name=dependency.repo_name)
+        return _renaming(found, build, dependency.repo_name or "", Level.SAFE_EDIT) if case == "other-name" else found
     if module:
         return _declaring(found, build, graph, module, [graph.modules[module].version], Level.SAFE_EDIT)
     return _outside_the_graph(found, build, graph)
@@ -79,10 +87,31 @@ def _outside_the_graph(found: Finding, build: Build, graph: Graph) -> Finding:
     known = build.project.registries_on_disk if may_be_private else build.project.registries
     if newest := releases.candidates(build, module, known.versions(module)[::-1])[:_MOST_NEW_VERSIONS]:
         return _declaring(found, build, graph, module, newest, Level.UNSAFE_EDIT)
+    if hub := _only_hub_like(name, graph):
+        return _renaming(found.as_case("mistyped", similar=hub), build, hub, Level.SAFE_EDIT)
     if similar := nearest(name, set(graph.root.visible_names()) - {name}, cutoff=0.8):
-        return found.as_case("mistyped", similar=similar)
+        return _renaming(found.as_case("mistyped", similar=similar), build, similar, Level.UNSAFE_EDIT)
     is_like_an_artifact = re.match(r"(?:com|org|io|net|javax)_(?!github)", name) and not found.case
     return found.as_case(artifact=name if is_like_an_artifact and "maven" in graph.root.visible_names() else None)
+
+
+def _only_hub_like(name: str, graph: Graph) -> str:
+    """Manuals call a hub by some usual name, and the project may have given it another."""
+    extension = next((each for each, usual in _USUAL_NAMES_OF_HUBS.items() if name in usual), None)
+    hubs = [hub for usage in graph.root.usages if usage.name == extension for hub in usage.imports]
+    return hubs[0] if len(hubs) == 1 else ""
+
+
+def _renaming(found: Finding, build: Build, new: str, level: Level) -> Finding:
+    """Only in the workspace's own files, so not for a repository that it declares."""
+    plan = Plan() if found.facts["asker"] else _renaming_plan(build, found.subject, new)
+    summary = say("with-replaced", new=f"@{new}", old=f"@{found.subject}")
+    return dataclasses.replace(found, fix=plan.fix(summary, level), notes=plan.notes)
+
+
+@once
+def _renaming_plan(build: Build, old: str, new: str) -> Plan:
+    return build.project.plan(lambda draft: labels.rename_repository(draft, old, new))
 
 
 def _declaring(found: Finding, build: Build, graph: Graph, module: str, versions: list[str], level: Level) -> Finding:

@@ -3,15 +3,10 @@
 from __future__ import annotations
 
 import dataclasses
-import itertools
 import os
-import re
 from collections.abc import Sequence
 
-from bazelw.bazel import relations
-from bazelw.bazel.query import Rule
 from bazelw.catalogue.phrases import say
-from bazelw.deps import edges
 from bazelw.model.change import Fix
 from bazelw.model.finding import Finding
 from bazelw.model.label import Label
@@ -19,11 +14,7 @@ from bazelw.model.suspicion import Suspicion
 from bazelw.probes import runfiles
 from bazelw.probes.build import Build, SavedLog
 from bazelw.project import git
-from bazelw.system import files
 from bazelw.system.words import listing
-
-_MODULE_ENDINGS = (".py", "/__init__.py")
-_IMPORT = re.compile(r"\s+(?:from (\w[\w.]*) )?import ([\w.]+)")
 
 
 def data_missing_in_log(suspicion: Suspicion, log: SavedLog) -> Finding | None:
@@ -37,8 +28,10 @@ def data_missing(suspicion: Suspicion, build: Build) -> Finding | None:
     labels = list(filter(None, (project.label_of(each.path) for each in lacking)))
     if not test or not labels:
         return None
+    # A library that opens a file beside itself needs it wherever it is used.
+    test = _reader(suspicion, build, labels) or test
     place = project.declaration(test)
-    found = Finding(facts={"files": listing(each.path for each in lacking)}, location=place)
+    found = Finding(facts={"target": str(test), "files": listing(each.path for each in lacking)}, location=place)
     if private := [each.path for each in lacking if git.ignores(build.root, each.path)]:
         return found.as_case("ignored-by-git", private=listing(private))
     unexported = [label for label in labels if label.package != test.package and not project.declares(label)]
@@ -52,6 +45,17 @@ def data_missing(suspicion: Suspicion, build: Build) -> Finding | None:
     return dataclasses.replace(
         found, fix=_adding_data(build, test, labels), subject=f"{test} {' '.join(map(str, labels))}"
     )
+
+
+def _reader(suspicion: Suspicion, build: Build, wanted: Sequence[Label]) -> Label | None:
+    """The library whose Python source opened the files, if they are in its package."""
+    lines = (line for line in suspicion.failure.output if line.strip() == suspicion.evidence)
+    path, _ = runfiles.innermost_source(build, suspicion.failure, next(lines, ""))
+    source = build.project.label_of(path) if path else None
+    if not source or any(label.package != source.package for label in wanted):
+        return None
+    readers = build.project.rules_listing(source, ["srcs"])
+    return readers[0].label if len(readers) == 1 and not readers[0].is_for_tests_only else None
 
 
 def _is_folder(build: Build, label: Label) -> bool:
@@ -83,50 +87,3 @@ def path_from_package(suspicion: Suspicion, build: Build) -> Finding | None:
         if each.is_in_runfiles and each.is_misspelled and (test := suspicion.failure.target):
             return Finding(facts={"opened": each.opened, "path": each.path}, location=build.project.declaration(test))
     return None
-
-
-def import_undeclared(suspicion: Suspicion, build: Build) -> Finding | None:
-    test, project = suspicion.failure.target, build.project
-    for module in _modules_wanted(suspicion):
-        stem, folders = module.replace(".", "/"), ("", test.package if test else "")
-        paths = (os.path.join(folder, stem + ending) for folder in folders for ending in _MODULE_ENDINGS)
-        if not (path := next((path for path in paths if files.is_file(f"{build.root}/{path}")), None)):
-            continue
-        if not test or not runfiles.lacks(suspicion.failure, path):
-            return None
-        found = [rule for rule in project.rules_listing(project.label_of(path), ["srcs"]) if "library" in rule.kind]
-        if len(found) != 1:
-            facts = {"module": module, "file": path, "libraries": listing(str(rule.label) for rule in found) or None}
-            return Finding("no-one-library", facts, location=project.declaration(test))
-        return _adding_library(build, suspicion, test, module, found[0])
-    return None
-
-
-def _adding_library(build: Build, suspicion: Suspicion, test: Label, module: str, library: Rule) -> Finding | None:
-    """The dep goes on the rule whose source has the import. On the test, it would leave every other user broken."""
-    importer, project = runfiles.importing_file(build, suspicion.failure, suspicion.evidence), build.project
-    if not (tested := project.rule(test)):
-        return None
-    users = project.rules_listing(project.label_of(importer), ["srcs"]) if importer else []
-    if any(user.label == test for user in users):
-        users = [tested]
-    elif len(users) > 1:
-        used = relations.reached_from(build.client, test, [user.label for user in users]) or []
-        users = [user for user in users if user.label in used]
-    if len(users) != 1:
-        facts = {"module": module, "provider": str(library.label), "importer": importer or None}
-        return Finding("no-one-user", facts, location=project.declaration(test))
-    finding = edges.missing_edge(build, users[0], [library]).as_case(module=module)
-    return dataclasses.replace(finding, location=users[0].location)
-
-
-def _modules_wanted(suspicion: Suspicion) -> list[str]:
-    """The most exact first. Python names only the first part that it lacks, but quotes the whole import above."""
-    missing = ".".join(filter(None, [suspicion.captured["module"], suspicion.captured.get("name")]))
-    above = itertools.takewhile(lambda line: line.strip() != suspicion.evidence, suspicion.failure.output)
-    imports = [found for line in above if (found := _IMPORT.match(line))]
-    if not imports:
-        return [missing]
-    parent, child = imports[-1].groups()
-    quoted = [f"{parent}.{child}", parent] if parent else [child]
-    return [module for module in quoted if f"{module}.".startswith(f"{missing}.")] or [missing]

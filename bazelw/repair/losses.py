@@ -90,7 +90,8 @@ def _taken_from(old: LoadedRule, new: LoadedRule, package: str, replaced: Collec
         return f"become a {new.kind}"
     for attribute, value in sorted(old.values - new.values):
         label, meant = Label.parse(value), (labels.as_read(text, package) for text in replaced)
-        if attribute != "visibility" and not (label and any(label.may_be(each) for each in meant if each)):
+        is_meant = value in replaced or (label and any(label.may_be(each) for each in meant if each))
+        if attribute != "visibility" and not is_meant:
             return f"lose {value} from its {attribute}"
     return ""
 

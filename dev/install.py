@@ -52,6 +52,7 @@ def main():
     install_debian_packages()
     for version in lab.VERSIONS:
         lab.install_bazel(version)
+    lab.install_languages()
     lab.install_neighbours()
     lab.install_zig()
     buildifier.install()

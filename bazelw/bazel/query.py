@@ -43,7 +43,8 @@ class Rule:
         return [item.get("value", "") for item in self.element.iterfind(f"list[@name='{attribute}']/*")]
 
     def labels(self, attribute: str) -> set[Label]:
-        return _parsed(self.strings(attribute))
+        single = (item.get("value", "") for item in self.element.iterfind(f"label[@name='{attribute}']"))
+        return _parsed([*self.strings(attribute), *single])
 
     @property
     def is_for_tests_only(self) -> bool:

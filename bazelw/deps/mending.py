@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from bazelw.bazel import relations
 from bazelw.bazel.query import Rule
 from bazelw.catalogue.phrases import say
-from bazelw.deps import edges, gazelle, homes, index
+from bazelw.deps import edges, flavours, gazelle, homes, index
 from bazelw.deps.edges import Entry
 from bazelw.deps.language import Evidence, Language, Need
 from bazelw.model.change import Level
@@ -78,7 +78,8 @@ def _user(build: Build, failure: Failure, need: Need) -> Rule | None:
     if len(listers) == 1:
         return listers[0]
     # A compiler's rule gets its sources in other ways too. A program that ran may be anybody's.
-    return None if need.file and (failure.kind is Kind.TEST or failed[0].kind == "genrule") else failed[0]
+    is_of_program = failure.kind is Kind.TEST or failure.is_foreseen or failed[0].kind == "genrule"
+    return None if need.file and is_of_program else failed[0]
 
 
 def _way(build: Build, language: Language, user: Rule, need: Need) -> _Way | None:
@@ -88,7 +89,8 @@ def _way(build: Build, language: Language, user: Rule, need: Need) -> _Way | Non
     if labels and any(label.may_be(had) for had in _had(build, user, need) for label in labels):
         return None
     if found.rules:
-        way = _by_rules(build, user, need, found.rules)
+        rules = flavours.fitting(build, user, found.rules) if len(found.files) == 1 else found.rules
+        way = _by_rules(build, user, need, rules)
     elif found.unlisted:
         way = _by_listing(build, user, need, found.unlisted)
     elif labels:
@@ -153,11 +155,19 @@ def _by_gazelle(build: Build, user: Rule, ways: Sequence[_Way], level: Level) ->
         return None
     known = {entry.label: entry for way in ways for entry in way.entries if entry.rule.label == user.label}
     visible = {"", *build.graph.root.visible_names()} if build.graph else None
+    gained = {label for _, label in proposal.gains}
+    # Its other gains can concern the failure only where it resolves some import otherwise.
+    agrees = all(any(entry.label in gained for entry in way.entries) for way in ways)
+    had = {label.whole_package for label in user.labels("deps")}
+
+    def is_its_own_answer(attribute: str, label: Label) -> bool:
+        is_known_repository = visible is None or label.repo.name in visible
+        return not agrees and attribute != "srcs" and is_known_repository and label.whole_package not in had
+
     entries = [
-        known.get(label) or Entry(user, attribute, label, is_file=attribute == "srcs")
+        known.get(label) or Entry(user, attribute, label)
         for attribute, label in proposal.gains
-        if label in known or visible is None or label.repo.name in visible
-        if attribute != "srcs" or label in known
+        if label in known or is_its_own_answer(attribute, label)
     ]
     if not entries:
         return None

@@ -61,7 +61,8 @@ class Attempt:
 
     @property
     def is_green(self) -> bool:
-        return self.exit_code == 0 and not self.built_nothing
+        would_fail = any(diagnosis.failure.is_foreseen for diagnosis in self.diagnoses)
+        return self.exit_code == 0 and not (self.built_nothing or would_fail)
 
 
 @dataclass(frozen=True)

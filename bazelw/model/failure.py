@@ -80,6 +80,7 @@ class Failure:
     `cause` is the part of the message that says why. The errors that only follow from this one are its `consequences`.
     `traceback` ends with the innermost call. `symbols` are those that a link lacks.
     `owner` is who must change something. `steps` lead to the error, and `own_line` is the last that is the user's.
+    One that `is_foreseen` is not Bazel's: it is what the program of a `run` would fail with once it started.
     """
 
     kind: Kind
@@ -95,6 +96,7 @@ class Failure:
     for_tool: bool = False
     symbols: tuple[str, ...] = ()
     cause: str = ""
+    is_foreseen: bool = False
     consequences: tuple[Failure, ...] = field(default=(), compare=False)
     owner: Owner = field(default=WORKSPACE, compare=False)
     own_line: Location | None = field(default=None, compare=False)

@@ -86,9 +86,21 @@ def manifest_text(build: Build, failure: Failure) -> str:
     """The list of the runfiles of the test or the tool that failed. Empty if it cannot be seen."""
     if failure.kind is Kind.TEST and failure.target:
         return files.read_text(_manifest(failure.path, failure.target) or "", _LARGEST_MANIFEST)
-    program, roots = _PROGRAM.search(failure.text), build.output_base.execroots if build.output_base else []
+    return manifest_in(build, failure.text)
+
+
+def manifest_in(build: Build, text: str) -> str:
+    """That of the first program whose runfiles a text names."""
+    program, roots = _PROGRAM.search(text), build.output_base.execroots if build.output_base else []
     paths = [f"{root}/{program[1]}.runfiles_manifest" for root in roots] if program else []
     return "".join(files.read_text(path, _LARGEST_MANIFEST) for path in paths)
+
+
+def source_of(build: Build, manifest: str, end: str) -> str:
+    """The workspace's file, from the root, if one runfile alone has a path that ends so and it is the workspace's."""
+    _, *rests = manifest.split(f"/{end} ", 2)
+    target = rests[0].partition("\n")[0] if len(rests) == 1 else ""
+    return target.removeprefix(f"{build.root}/") if target.startswith(f"{build.root}/") else ""
 
 
 def _lists(manifest: str, path: str) -> bool:

@@ -28,6 +28,7 @@ class Run:
         self.seconds, self.status = 0.0, 0
         self.was_cut_short = self.lost_its_reader = False
         self.wrote_to_stdout: bool | None = None  # None where that cannot be known.
+        self.script = ""  # For `run`, the file into which Bazel writes how to start the program.
         self.is_examined = self.is_final = False
         self.failures: tuple[Failure, ...] = ()
         self.diagnoses: tuple[Diagnosis, ...] = ()

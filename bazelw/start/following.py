@@ -40,7 +40,8 @@ def _watch(runner: Runner, recalled: list[Remembered], options: OwnOptions) -> i
     # The settings are read while Bazel starts, so that a typo in them is told before its output.
     team_hints = deferred.read_settings(runner.bazel.root) if _needs_settings(runner.bazel, first.typed) else []
     runner.wait()
-    if runner.is_stopped or not _needs_a_look(first, team_hints):
+    may_mend_program = bool(first.script) and (options.fix or options.diff)
+    if runner.is_stopped or not (may_mend_program or _needs_a_look(first, team_hints)):
         return first.status
     return deferred.repair(runner, recalled, options)
 

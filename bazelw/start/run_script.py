@@ -58,11 +58,11 @@ class RunScript:
     """The file exists only from the end of the build to the start of the program, so a kill seldom leaves it."""
 
     def __init__(self, folder: str, bazel: Bazel, starts_program: bool) -> None:
-        self._path, self._bazel, self.starts_program = os.path.join(folder, os.urandom(8).hex()), bazel, starts_program
+        self.path, self._bazel, self.starts_program = os.path.join(folder, os.urandom(8).hex()), bazel, starts_program
         self._watch: ClientWatch | None = None
 
     def requested_in(self, invocation: Invocation) -> Invocation:
-        return Invocation(invocation.startup, invocation.command, [f"--script_path={self._path}", *invocation.args])
+        return Invocation(invocation.startup, invocation.command, [f"--script_path={self.path}", *invocation.args])
 
     def follow(self, pid: int) -> None:
         """Looks at the process of an attempt, for what the program would inherit from it."""
@@ -72,7 +72,7 @@ class RunScript:
 
     def start(self) -> None:
         """Returns only if the program cannot be started here as Bazel would have started it."""
-        text = os.fsdecode(files.read_bytes(self._path, _LARGEST_SCRIPT))
+        text = os.fsdecode(files.read_bytes(self.path, _LARGEST_SCRIPT))
         self.discard()
         env = self._inherit()
         if not text or env is None:
@@ -84,9 +84,9 @@ class RunScript:
             text = _KEEP_OLDPWD + text
         if len(os.fsencode(text)) < _LONGEST_ARGUMENT:
             handover.become(program, [*args, "-c", text, "bazel"], env)
-        with open(self._path, "wb") as file:
+        with open(self.path, "wb") as file:
             file.write(os.fsencode(f'command -p rm -f "$0"\n{text}'))
-        handover.become(program, [*args, self._path], env)
+        handover.become(program, [*args, self.path], env)
 
     def _inherit(self) -> dict[str, str] | None:
         """Takes on the limits of Bazel's client, and returns its variables. None if they are not known."""
@@ -106,10 +106,10 @@ class RunScript:
     def discard(self) -> None:
         """Also removes the scripts of runs that were killed."""
         try:
-            os.unlink(self._path)
+            os.unlink(self.path)
         except OSError:
             pass  # The build failed, so there is none.
-        files.remove_older(os.path.dirname(self._path), _SECONDS_UNTIL_ABANDONED)
+        files.remove_older(os.path.dirname(self.path), _SECONDS_UNTIL_ABANDONED)
 
 
 def private_folder() -> str | None:

@@ -34,6 +34,7 @@ class Runner:
         """Takes over the Bazel that has just been started."""
         self._child = child
         self.runs.append(Run(len(self.runs) + 1, typed, invocation, self._starter.started))
+        self.runs[-1].script = self._starter.script.path if self._starter.script else ""
         return self.runs[-1]
 
     def wait(self) -> None:

@@ -5,6 +5,7 @@ with a registry on disk whose rule sets are the small stand-ins of modules/. Dow
 """
 
 from dev.lab.files import LAB, write_files
+from dev.lab.languages import JDK, LANGUAGES, install_languages
 from dev.lab.registry import Registry
 from dev.lab.releases import VERSIONS, install_bazel, launcher, major, module_version
 from dev.lab.tools import BAZELISK, IBAZEL, NEIGHBOURS, OLD_SYSROOT, ZIG, ZIG_CACHE, install_neighbours, install_zig
@@ -12,7 +13,9 @@ from dev.lab.tools import BAZELISK, IBAZEL, NEIGHBOURS, OLD_SYSROOT, ZIG, ZIG_CA
 __all__ = [
     "BAZELISK",
     "IBAZEL",
+    "JDK",
     "LAB",
+    "LANGUAGES",
     "NEIGHBOURS",
     "OLD_SYSROOT",
     "VERSIONS",
@@ -20,6 +23,7 @@ __all__ = [
     "ZIG_CACHE",
     "Registry",
     "install_bazel",
+    "install_languages",
     "install_neighbours",
     "install_zig",
     "launcher",

@@ -1,6 +1,6 @@
 """A file that a rule uses, and that no rule lists."""
 
-from tests.real.test_edits import edited
+from tests.real.editing import edited
 
 
 def test_a_genrule_gets_the_files_that_it_reads(real):

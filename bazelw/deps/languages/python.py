@@ -27,25 +27,41 @@ _NO_MODULES = ("bazel_tools", "rules_python")
 
 
 def needs(build: Build, failure: Failure) -> list[Need]:
+    if failure.is_foreseen:
+        names = failure.header.rpartition(": ")[2].split(", ")
+        return [Need(name, os.path.relpath(failure.path, build.root), Evidence.LACKING) for name in names]
     errors = [found for line in failure.output if (found := _ERROR.search(line))]
     file, line = runfiles.innermost_source(build, failure, errors[-1].string) if errors else ("", 0)
     if not file:
         return []
     missing = errors[-1][1] or f"{errors[-1][3]}.{errors[-1][2]}"
-    tree = _parse(os.path.join(build.root, file))
-    # Python names only the first part that it lacks.
-    written = [name for node in ast.walk(tree) if getattr(node, "lineno", 0) == line for name in _imported_by(node)]
+    nodes = ast.walk(_parse(os.path.join(build.root, file)))
+    # Python names only the first part that it lacks, and stops at the first import that fails.
+    written = [name for node in nodes if getattr(node, "lineno", 0) == line for name in _imported_by(node)]
     failed = [name for name in written if name.startswith(".") or f"{name}.".startswith(f"{missing}.")] or [missing]
     evidence = Evidence.REPORTED if errors[-1][1] else Evidence.LACKING
-    every = [*(Need(name, file, evidence) for name in failed), *_further(build, failure, file, tree)]
-    return [need for need in every if need.name.partition(".")[0] not in (*sys.stdlib_module_names, *_NO_MODULES)]
+    further = at_the_top(build, file, listed)[0] if (listed := runfiles.manifest_text(build, failure)) else []
+    return [*(Need(name, file, evidence) for name in failed if not _is_built_in(name)), *further]
 
 
-def _further(build: Build, failure: Failure, file: str, tree: ast.Module) -> list[Need]:
-    """Python stops at the first import that fails. Those in a `try` or an `if` may be meant to."""
-    listed = runfiles.manifest_text(build, failure)
-    imports = (Need(name, file, Evidence.LACKING) for node in tree.body for name in _imported_by(node))
-    return [need for need in imports if listed and not _is_in(listed, _stems(need))]
+def at_the_top(build: Build, file: str, manifest: str) -> tuple[list[Need], list[str]]:
+    """Of a file's imports outside any `try` or `if`: those that the runfiles lack, and the project's own files."""
+    names = (name for node in _parse(os.path.join(build.root, file)).body for name in _imported_by(node))
+    lacking, imported = list[Need](), list[str]()
+    for need in (Need(name, file, Evidence.LACKING) for name in names if not _is_built_in(name)):
+        stems = _stems(need)
+        # A package that has such a module cannot stand in for it.
+        is_module = is_file(f"{build.root}/{stems[0]}.py")
+        if not _is_in(manifest, stems[:1] if is_module else stems):
+            lacking.append(need)
+        for ending in (".py", "/__init__.py"):
+            paths = (runfiles.source_of(build, manifest, stem + ending) for stem in stems)
+            imported += filter(None, paths)
+    return lacking, imported
+
+
+def _is_built_in(name: str) -> bool:
+    return name.partition(".")[0] in sys.stdlib_module_names or name.partition(".")[0] in _NO_MODULES
 
 
 def _is_in(manifest: str, stems: list[str]) -> bool:

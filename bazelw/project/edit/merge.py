@@ -2,6 +2,7 @@
 
 import difflib
 import functools
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -9,10 +10,11 @@ from bazelw.model.change import EditFile
 
 # The range of old lines, and the new lines.
 _Hunk = tuple[int, int, tuple[bytes, ...]]
+_TOP_CALL = re.compile(rb"(?!load\b)\w+\(")
 
 
 def merged(edits: Iterable[EditFile]) -> list[EditFile] | None:
-    """One edit for each file. None if two of them change the same or neighbouring lines in different ways."""
+    """One edit for each file. None if two of them change the same or neighbouring lines of a statement."""
     by_path: dict[str, list[EditFile]] = {}
     for edit in dict.fromkeys(edits):
         by_path.setdefault(edit.path, []).append(edit)
@@ -38,14 +40,15 @@ def carried_over(edit: EditFile, content: bytes | None) -> EditFile | None:
 
 
 def _joined(edits: list[EditFile], may_touch: bool = False) -> bytes | None:
-    """Neighbouring lines of two fixes may be one statement, so only with `may_touch` are they joined."""
+    """Neighbouring lines that may be one statement are joined only with `may_touch`."""
     if any(edit.before != edits[0].before for edit in edits):
         return None
     old = (edits[0].before or b"").splitlines(keepends=True)
     lines: list[bytes] = []
     position = 0
     for index, (start, end, new) in enumerate(sorted({hunk for edit in edits for hunk in _hunks(edit)})):
-        if index and (start < position or (start == position and not may_touch)):
+        starts_call = start < end and _TOP_CALL.match(old[start])
+        if index and (start < position or (start == position and not (may_touch or starts_call))):
             return None
         lines += [*old[position:start], *new]
         position = end

@@ -78,7 +78,11 @@ class RealUser(User):
 
     def builds(self):
         """Those since the last look, without the ones that only analyse."""
-        return [call for call in self.calls() if call.startswith(("build", "test")) and "--nobuild " not in call]
+        return [
+            call
+            for call in self.calls()
+            if call.startswith(("build", "test", "run --script")) and "--nobuild " not in call
+        ]
 
     def fixes(self, *args, **options):
         """Real Bazel fails, and then succeeds."""

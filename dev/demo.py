@@ -1,4 +1,4 @@
-"""Builds two broken workspaces through bazelw, with a Bazel that it installs: one needs a flag, and one an edit."""
+"""Builds broken workspaces through bazelw, with a Bazel that it installs: one needs a flag, and the others an edit."""
 
 import argparse
 import os
@@ -42,7 +42,10 @@ class Demonstration:
 
     def enter(self, name, what_to_watch):
         for path in self.workspace.iterdir():
-            path.unlink()
+            if path.is_dir() and not path.is_symlink():
+                shutil.rmtree(path)
+            else:
+                path.unlink()
         shutil.copytree(CLONE / "docs/demo" / name, self.workspace, dirs_exist_ok=True)
         print(f"\nA copy of docs/demo/{name}. {what_to_watch}", flush=True)
 
@@ -70,6 +73,9 @@ def main():
             demo.run("bazel", *EDIT_COMMAND, exit_code=1)
             demo.run("bazelw", *consent, *EDIT_COMMAND)
             demo.run("bazelw", "undo")
+            if name == "link":
+                demo.enter("missing-import", "Watch a library get the dep for its new import, and its test pass.")
+                demo.run("bazelw", "--fix", "test", "//...")
         finally:
             subprocess.run([bazel, "clean", "--expunge"], cwd=demo.workspace, capture_output=True, check=False)
 

@@ -6,12 +6,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from dev.benchmark import fixes, good_builds, large_inputs, migration, waiting
+from dev.benchmark import fixes, good_builds, imports, large_inputs, migration, waiting
 from dev.benchmark.bench import Bench
 
 PLAN = [
     (migration.beside_an_expert, 2000),
     (migration.growth_of_an_edit, 20_000),
+    (imports.import_to_green, 5000),
+    (imports.growth_of_the_index, 50_000),
     (good_builds.no_op_build, "7.7.1"),
     (good_builds.no_op_build, "8.7.0"),
     (good_builds.no_op_build, "9.0.0"),

@@ -28,7 +28,8 @@ def update(remedy: Remedy, action: str) -> list[str]:
     """Shows each answer that changed. Returns what the examples still fail to show."""
     examples = builds.read(remedy.id)
     for index, build in enumerate(examples.builds):
-        if build.origin == "recorded" and (action == "record" or (action == "new" and not build.log)):
+        is_of_the_lab = build.origin == "recorded" and not build.rule_sets
+        if is_of_the_lab and (action == "record" or (action == "new" and not build.log)):
             build = examples.builds[index] = record.record(build)
         if build.exit_code is None and not build.is_saved_log:
             raise ValueError("an example has no exit_code: record it, or give one")

@@ -35,6 +35,7 @@ class Build(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, kw_o
     origin: Literal["recorded", "reported", "scripted"]
     source: str = ""
     bazel: str = ""
+    rule_sets: str = ""
     command: str = ""
     exit_code: int | None = None
     saved: bool = False

@@ -72,7 +72,7 @@ sh_binary(name = "protoc", srcs = ["protoc.sh"])
 
 
 def install_languages():
-    plain = releases.install_bazel(_BASE)
+    releases.install_bazel(_BASE)
     tools.from_conda_forge(_OWN / "jdk", "openjdk 17.*")
     if not (_OWN / "java_tools/Runner_deploy.jar").exists():
         print(f"compiling Bazel's Java tools into {_OWN}", file=sys.stderr)
@@ -85,8 +85,11 @@ def install_languages():
         f"common --override_repository=com_google_protobuf={_OWN}/protobuf",
         "build --extra_toolchains=@remote_java_tools//:all --sandbox_add_mount_pair=/tmp",
     ]
-    script = re.sub(rf"/(out|rc)/{re.escape(_BASE)}", rf"/\1/{LANGUAGES}", plain.read_text())
-    write_files(LAB, {f"rc/{LANGUAGES}": "\n".join([*rc, ""]), releases.launcher(LANGUAGES): script})
+    texts = {f"rc/{LANGUAGES}": "\n".join([*rc, ""])}
+    for default_jvm in (False, True):
+        plain = releases.launcher(_BASE, default_jvm).read_text()
+        texts[releases.launcher(LANGUAGES, default_jvm)] = re.sub(rf"/(out|rc)/{_BASE}", rf"/\1/{LANGUAGES}", plain)
+    write_files(LAB, texts)
     return releases.launcher(LANGUAGES)
 
 

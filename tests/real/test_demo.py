@@ -25,3 +25,4 @@ def test_demonstration(real, options, fix):
     assert re.search(r"(?s)apply +bazelw --fix .*built after the edits.*the edits are taken back", edit), edit
     if not options:  # The manual shows this one.
         assert [block for block in printed_blocks("edits.md")[:SHOWN_IN_THE_MANUAL] if block not in edit] == []
+        assert re.search(r'(?s)//orders:orders uses stock.levels.*deps = \["//stock"\].*PASSED', edit), edit

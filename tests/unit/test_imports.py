@@ -18,7 +18,7 @@ SLOW_AT_START = {
     "system/notice.py": {"bazelw.system"},
     "system/words.py": {"difflib"},
 }
-SLOW_ANYWHERE = "rich"
+SLOW_ANYWHERE = ("rich", "tree_sitter")
 
 
 def imported_in_functions(text):
@@ -26,7 +26,7 @@ def imported_in_functions(text):
     nodes = [node for function in functions for node in ast.walk(function)]
     modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
     modules |= {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
-    return {module for module in modules if module.partition(".")[0] != SLOW_ANYWHERE}
+    return {module for module in modules if module.partition(".")[0] not in SLOW_ANYWHERE}
 
 
 def test_imports_are_at_the_top():

@@ -1,7 +1,12 @@
 """What the planners write, and what they leave to a person."""
 
+from xml.etree import ElementTree
+
 import pytest
 
+from bazelw.bazel.query import Rule
+from bazelw.model.failure import Location
+from bazelw.model.label import Label
 from bazelw.project import modules, starlark, workspace_file
 from bazelw.project.edit.draft import Draft
 from bazelw.project.edit.layout import NoEditError
@@ -125,10 +130,20 @@ def test_visibility_is_widened_for_one_rule_and_narrowed_for_nobody(plan, old, n
     assert changed == {"BUILD": new}
 
 
+def add_a_dep(draft, _graph):
+    rule = Rule(Label("", "it"), "cc_library", Location(f"{draft.root}/BUILD"), ElementTree.Element("rule"))
+    rules.add_to_rule(draft, rule, "deps", ":b")
+
+
 @pytest.mark.parametrize("text", ['wrapper(name = "it")', '[cc_library(name = name) for name in ["it"]]'])
 def test_a_dep_is_not_added_through_a_macro_or_a_comprehension(plan, text):
     with pytest.raises(NoEditError, match="macro"):
-        plan({"BUILD": text}, lambda draft, _: rules.add_to_rule(draft, "BUILD", "it", "cc_library", "deps", ":b"))
+        plan({"BUILD": text}, add_a_dep)
+
+
+def test_a_macro_that_takes_sources_gets_a_dep(plan):
+    changed, _ = plan({"BUILD": 'wrapper(name = "it", srcs = ["a.c"])'}, add_a_dep)
+    assert changed == {"BUILD": 'wrapper(name = "it", srcs = ["a.c"], deps = [":b"])'}
 
 
 WORKSPACE = """\

@@ -1,0 +1,3 @@
+from orders import reorder
+
+assert reorder.is_due(1)

@@ -1,0 +1,5 @@
+py_library(
+    name = "stock",
+    srcs = ["levels.py"],
+    visibility = ["//visibility:public"],
+)

@@ -30,6 +30,8 @@ class Pin:
 
     def rejects(self, version: str) -> bool:
         """Not merely the opposite: a path, a fork or an unknown version cannot be judged."""
+        if "-pre" not in version and self.accepts(version.partition("-")[0]):
+            return False  # A file's name may go on after the version, as in bazel-9.0.0-patched.
         return bool(version) and self.label[:1].isdigit() and "." in self.label and not self.accepts(version)
 
 

@@ -50,9 +50,14 @@ def search(patterns: Iterable[str], failure: Failure) -> re.Match[str] | None:
         for line in failure.lines if texts else ():
             found = compiled(pattern).search(line) if any(text in line for text in texts) else None
             # A traceback quotes the call of fail() above its message, with no values filled in.
-            if found and _UNFILLED.isdisjoint(found.groupdict().values()):
+            if found and not _is_unfilled(found):
                 return found
     return None
+
+
+def _is_unfilled(found: re.Match[str]) -> bool:
+    with_sign = (found.string[max(found.start(name) - 1, 0) : found.end(name)] for name in found.groupdict())
+    return not _UNFILLED.isdisjoint([*found.groupdict().values(), *with_sign])
 
 
 def hints_of(match: Match) -> set[str]:

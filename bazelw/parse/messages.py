@@ -35,7 +35,7 @@ _TOOL_PATH = re.compile(r"bazel-out/(?:host|[^/\s]{0,80}-exec[^/\s]{0,80})/")
 _BOILERPLATE = re.compile(
     r"Use --(?:sandbox_debug|verbose_failures) to see|# (?:Configuration|Execution platform): |Execution platform: "
     r"|\[[\d,]+ / [\d,]+\] |    \S.*; \d+s(?: [\w, -]+)?$"
-    r"|\s*\d* +(?:\+\+\+ )?\|(?: |$)"  # The source that gcc quotes.
+    r"|\s*\d* +(?:\+\+\+ )?\|(?!   @)(?: |$)"  # The source that gcc quotes, and not a ring of labels.
 )
 _CARETS = re.compile(r"\s*~*\^[~^ ]*$")
 

@@ -21,6 +21,7 @@ from bazelw.probes.compiler.actions import Action
 from bazelw.project import tree
 from bazelw.system import machine as hardware
 from bazelw.system import process
+from dev.examples import conditions
 from dev.lab import write_files
 from tests.conftest import require
 from tests.real.projects import CALLS_MULTI3
@@ -155,3 +156,17 @@ def test_a_helper_that_hangs_is_ended_with_its_children(tmp_path):
 @pytest.mark.parametrize(("label", "is_met"), [("7.0.0", True), ("7.x", True), ("fork/7.0.0", False)])
 def test_only_a_pin_that_is_met_is_called_so(user, label, is_met):
     assert version.describe(build_in(user, "build", pin=Pin(label, ".bazelversion"))).endswith("as pinned") == is_met
+
+
+@pytest.mark.parametrize(
+    ("found", "is_rejected"), [("9.0.0-patched", False), ("9.0.0-pre.20250101.1", True), ("9.0.1-patched", True)]
+)
+def test_a_pin_is_not_judged_by_the_rest_of_a_files_name(found, is_rejected):
+    assert Pin("9.0.0", ".bazelversion").rejects(found) == is_rejected
+
+
+def test_the_format_of_a_message_is_not_taken_for_the_message():
+    message = "_install.json contains an invalid input signature"
+    log = f'ERROR: Traceback (most recent call last):\n\t\tfail("%s{message}" % name)\nError in fail: deps{message}\n'
+    (found,) = conditions.diagnosed(log, builtin.load())
+    assert "$ REPIN=1 bazel run @deps//:pin" in found.advice

@@ -43,7 +43,10 @@ class _Way:
 def finding(build: Build, failure: Failure, language: Language) -> Finding | None:
     """None unless something that the failure reports is known to be lacking."""
     needs = _needs(build, language, failure)
-    if not needs or not (user := _user(build, failure, needs[0])) or not user.label.repo.is_main:
+    if not needs or (failure.target and not failure.target.repo.is_main):
+        return None
+    build.client.batch.each(lambda need: _load_packages(build, language, failure, need), needs)
+    if not (user := _user(build, failure, needs[0])) or not user.label.repo.is_main:
         return None
     found = build.client.batch.each(lambda need: _way(build, language, user, need), needs)
     ways = [way for way in found if way and (way.need.evidence is not Evidence.IMPORTED or way.is_plain)]
@@ -64,11 +67,16 @@ def _needs(build: Build, language: Language, failure: Failure) -> list[Need]:
     return list(first.values())[:_MOST_NEEDS]
 
 
+def _load_packages(build: Build, language: Language, failure: Failure, need: Need) -> None:
+    """One query for the rule that needs it and those that may have it."""
+    own = index.labels_of(build, filter(None, [need.file]))
+    build.project.load([failure.target, *own, *language.files(build, need)[: index.MOST_FILES]])
+
+
 def _user(build: Build, failure: Failure, need: Need) -> Rule | None:
     """The rule whose source has the import. A dep on the test that showed it would leave other users broken."""
     project = build.project
     file = project.label_of(need.file) if need.file else None
-    project.load([file, failure.target])
     failed, listers = project.failed_rules(failure)[:1], project.rules_listing(file, ["srcs"])
     if not failed or any(rule.label == failed[0].label for rule in listers):
         return next(iter(failed), None)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from bazelw.bazel import relations, visibility
 from bazelw.bazel.query import Rule
 from bazelw.catalogue.phrases import say
+from bazelw.deps.homes import STAND_IN
 from bazelw.model.change import Level
 from bazelw.model.diagnosis import Note
 from bazelw.model.finding import Finding
@@ -23,7 +23,6 @@ from bazelw.system.words import listing
 
 _MOST_CHOICES = 6
 _ATTRIBUTES_BY_KIND = {"rust_proc_macro": "proc_macro_deps"}
-_STAND_IN = re.compile(r"(?i)fake|mock|stub|dummy")
 
 
 @dataclass(frozen=True)
@@ -152,7 +151,7 @@ def candidates(build: Build, user: Rule, owners: Sequence[Rule]) -> Sequence[Rul
     allowed = [owner for owner in owners if owner.label not in _barred_as_test_only(user, owners)]
     fronts = _usable(build, user, [*allowed, *_aliases(build, _hidden(build, user, allowed))])
     # One for tests alone is set aside only in favour of a library that is ready for use, and is no stand-in itself.
-    is_real_at_hand = any(not _STAND_IN.search(str(front.label)) for front in fronts)
+    is_real_at_hand = any(not STAND_IN.search(str(front.label)) for front in fronts)
     others = _hidden(build, user, allowed) if is_real_at_hand else [owner for owner in owners if owner not in fronts]
     behind = {label for front in fronts if front.kind == "alias" for label in front.inputs}
     return [*fronts, *(owner for owner in others if owner.label not in behind)]

@@ -9,11 +9,14 @@ from bazelw.bazel.query import Rule
 from bazelw.model.label import Label
 from bazelw.probes.build import Build
 
+STAND_IN = re.compile(r"(?i)fake|mock|stub|dummy")
 _FOR_TESTS = re.compile(r"(?:^|[/_.-])tests?[_.-]|Test|(?i:fake|mock)")
 
 
 def home_of(build: Build, file: Label, user: Rule) -> Rule | None:
     """The rule that needs it, if that has the files beside it. Or else the only library that has them."""
+    if STAND_IN.search(file.name) and not user.is_for_tests_only:
+        return None
     neighbours = [rule for rule in build.project.rules_beside(file) if _has_one_like(rule, file)]
     libraries = [rule for rule in neighbours if not (rule.is_for_tests_only or rule.is_program)]
     # What a test uses is mostly the code under test.

@@ -14,7 +14,7 @@ from bazelw.parse.symbols import SYMBOL_HINTS, missing_symbols
 from bazelw.system.patterns import required_texts
 
 _LONGEST_CAPTURE = 300
-_UNFILLED = frozenset({"%s", "%r", "{}"})
+_UNFILLED = re.compile(r"%[sr]\b|^.?\{\}$")
 compiled = functools.cache(re.compile)
 
 
@@ -56,8 +56,9 @@ def search(patterns: Iterable[str], failure: Failure) -> re.Match[str] | None:
 
 
 def _is_unfilled(found: re.Match[str]) -> bool:
-    with_sign = (found.string[max(found.start(name) - 1, 0) : found.end(name)] for name in found.groupdict())
-    return not _UNFILLED.isdisjoint([*found.groupdict().values(), *with_sign])
+    """The % may stand just before a group."""
+    spans = (found.span(name) for name, value in found.groupdict().items() if value)
+    return any(_UNFILLED.search(found.string[max(start - 1, 0) : end]) for start, end in spans)
 
 
 def hints_of(match: Match) -> set[str]:

@@ -89,6 +89,7 @@ class Attempts:
         self._settings, self._permissions, self._allows_unsafe_edits = settings, permissions, options.unsafe_fixes
         self._wants_edits = options.fix or options.diff or settings.mode is Mode.FIX
         self._typed = runner.runs[0].typed
+        self._keeps_going = False
 
     def __len__(self) -> int:
         return len(self.runner.runs)
@@ -99,7 +100,14 @@ class Attempts:
     def client(self, fixes: Sequence[Fix]) -> Client:
         """For the command with these fixes. It reads the rc files anew, which an edit may have changed."""
         typed = effects.corrected(self._typed, fixes)
-        return Client(self.bazel, effects.with_flags(recall.applied_to(typed, self.recalled), fixes))
+        invocation = effects.with_flags(recall.applied_to(typed, self.recalled), fixes)
+        return Client(self.bazel, invocation.adding(["--keep_going"]) if self._keeps_going else invocation)
+
+    def keep_going(self) -> None:
+        """From now on, if edits were asked for and nobody chose otherwise. Or each failed action would cost a build."""
+        if self._wants_edits and not self.client(()).options.named("keep_going"):
+            self._keeps_going = True
+            notice.say("adding --keep_going, so that one build shows all that is left to mend")
 
     def test_results(self) -> Results | None:
         """Of all the attempts so far. None if it is not known which tests have run."""

@@ -138,6 +138,8 @@ class Trial:
     def _attempt_edits(self, before: Examined, held: list[tuple[Fix, ...]]) -> Examined:
         """Those that stay are tried again without those that went, so that each is proved as it will stand."""
         while self._editor.steps != held:
+            if any(failure.kind.is_action for applied in self._unproved for failure in applied.failures):
+                self._attempts.keep_going()
             after = self._run(self.fixes, retested=self._tests_to_cure())
             if not (refused := verdict.objections(self._unproved, after.attempt)):
                 self._unproved = [applied for applied in self._unproved if not self._is_cured(applied, after)]

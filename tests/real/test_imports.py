@@ -215,3 +215,5 @@ def test_many_failures_take_a_few_calls(real):
     assert real.bazelw("--diff", "build", "-k", "//u/...").stdout.count("deps = ") == 30
     assert (len(real.calls()) <= 5, texts(real)) == (True, before)
     assert len(edited(real, "build -k //u/...")) == 30
+    assert len(edited(real, "build //u/...", builds=3)) == 30
+    assert "--keep_going" not in real.bazelw("--fix", "build", "--nokeep_going", "//u/u1").stderr

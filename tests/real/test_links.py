@@ -111,7 +111,7 @@ CALLS_ZLIB = "#include <zlib.h>\nint main(void) { return crc32(0, 0, 0); }\n"
 
 def test_own_symbol_is_never_bound_to_a_system_library(real):
     result = real.write(program(CALLS_OWN_CRC) | {"crc.c": OWN_CRC}).explains("build", "//:app")
-    assert (result.ids, "-lz" in result.said) == (["link-own-symbol"], False)
+    assert (result.ids, "-lz" in result.said) == (["source-in-no-rule"], False)
 
 
 def test_nor_is_a_symbol_that_a_dependency_declares(real):
@@ -123,9 +123,10 @@ def test_nor_is_a_symbol_that_a_dependency_declares(real):
     assert real.explains("build", "//:app").ids == ["link-own-symbol"]
 
 
-def test_a_namesake_needs_consent_where_the_caller_means_the_systems(real):
-    result = real.write(program(CALLS_ZLIB) | {"fake/crc.c": OWN_CRC}).explains("build", "//:app")
-    assert (result.ids, "fake/crc.c defines a crc32 too" in result.said) == (["link-libz"], True)
+@pytest.mark.parametrize("path", ["fake/crc.c", "crc.c"])
+def test_a_namesake_needs_consent_where_the_caller_means_the_systems(real, path):
+    result = real.write(program(CALLS_ZLIB) | {path: OWN_CRC}).explains("build", "//:app")
+    assert (result.ids, f"{path} defines a crc32 too" in result.said) == (["link-libz"], True)
 
 
 def test_a_library_for_one_target_does_not_supply_the_own_symbol_of_another(real):

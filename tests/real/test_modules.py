@@ -121,7 +121,8 @@ def test_only_what_the_project_asks_of_an_extension_is_imported(real, extension,
     real.write({"MODULE.bazel": module, "x.bzl": HUB.format(extension), "go.mod": "require example.com/ink v1.0.0\n"})
     real.write({"BUILD": needing("@pypi//:table")}).plain("build", "//:note")  # Now the lock file lists all three.
     result = real.write({"BUILD": needing(f"@{repository}//:table")}).bazelw(*UNSAFE, "build", "//:note")
-    assert (result.returncode == 0, "use_repo(x" in result.stderr) == (is_imported, is_imported), result.stderr
+    is_green = is_imported or repository == "pip"  # That label gets the hub's real name.
+    assert (result.returncode == 0, "use_repo(x" in result.stderr) == (is_green, is_imported), result.stderr
 
 
 def test_a_version_that_breaks_another_target_is_passed_over(real):

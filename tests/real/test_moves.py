@@ -73,6 +73,8 @@ def test_a_source_in_no_rule_joins_the_library_beside_it(real):
     changed = without_spaces(edited(real, "build //till"))
     assert '["money.c","rounding.c"]' in changed["money/BUILD"]
     assert '["//money"]' in changed["till/BUILD"]
+    (real.root / "money/rounding.c").rename(real.root / "money/fake_rounding.c")
+    assert "money/fake_rounding.c defines round_up" in left_alone(real, "build //till")
 
 
 def test_a_repository_gets_the_name_that_the_project_has_for_it(real):

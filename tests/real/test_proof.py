@@ -6,7 +6,8 @@ import pytest
 
 from dev import lab
 from tests.real.conftest import on
-from tests.real.test_edits import PUBLIC, texts
+from tests.real.editing import texts
+from tests.real.test_edits import PUBLIC
 
 UNSAFE = ("--fix", "--unsafe-fixes")
 MAIN = "int main(void) { return 0; }\n"
@@ -40,7 +41,8 @@ def fix(real, *command, options=("--fix",)):
 
 @on("6.5.0", "8.7.0")
 def test_one_wrong_dep_does_not_cost_the_right_ones(real):
-    with_platforms(real).write(library("tax") | library("registry", WINDOWS))
+    # Only analysis shows that the second is incompatible.
+    with_platforms(real).write(library("tax") | library("registry", 'deps = ["//win"]') | library("win", WINDOWS))
     real.write(lacking("a", "tax") | lacking("b", "registry", "cc_test") | lacking("c", "tax"))
     exit_code, changed, said = fix(real, "build", "-k", "//...")
     assert (exit_code, changed) == (1, ["a/BUILD", "c/BUILD"]), said
